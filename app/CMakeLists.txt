@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(perfscope ${sources})
+set_target_properties(perfscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(perfscope PRIVATE perfscope_core perfscope_ui CLI11::CLI11)
+set_source_files_properties(arguments.cpp PROPERTIES
+  COMPILE_DEFINITIONS PERFSCOPE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,29 @@
+// Lists that a file adds itself to, so that a new decoder, tab or subcommand touches no other.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace perfscope {
+
+/// Define one at namespace scope to add an entry. Entries are ordered by their `rank` member.
+template <typename Entry>
+class Registration {
+public:
+    explicit Registration(Entry entry) {
+        auto& all = entries();
+        const auto place = std::ranges::upper_bound(all, entry.rank, {}, &Entry::rank);
+        all.insert(place, std::move(entry));
+    }
+
+    static const std::vector<Entry>& all() { return entries(); }
+
+private:
+    static std::vector<Entry>& entries() {
+        static std::vector<Entry> list;
+        return list;
+    }
+};
+
+} // namespace perfscope

@@ -1,0 +1,53 @@
+// A source of meaning in a trace: tracepoints, the scheduler, AUX data. To add one, derive from
+// Decoder and define a Registration<DecoderType> beside it.
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/base/registry.h"
+#include "core/perfdata/recording.h"
+#include "core/store/sample_writer.h"
+#include "core/store/task_history.h"
+#include "core/store/trace.h"
+
+#include <memory>
+
+namespace perfscope {
+
+/// The trace while it is being built. It outlives the decoders; only the trace outlives the load.
+struct DecodeContext {
+    const Recording& recording;
+    Trace& trace;
+    TaskHistory& tasks;
+    SampleWriter& samples;
+    Progress& progress;
+};
+
+/// The steps run in this order, each for all decoders by rank.
+class Decoder {
+public:
+    virtual ~Decoder() = default;
+
+    /// Whether `rewrite` should see the recorded samples of this event.
+    virtual bool rewrites(EventId /*event*/) const { return false; }
+    /// Changes a sample before it is stored, or returns false to drop it. Runs in parallel.
+    virtual bool rewrite(EventId /*event*/, Sample& /*sample*/) const { return true; }
+
+    /// Adds samples that have no record of their own, and events for them.
+    virtual void synthesize() {}
+
+    /// Whether the decoder reads the trace's AUX data, which otherwise gets a notice.
+    virtual bool readsAuxData() const { return false; }
+
+    /// The samples are in time order. Builds tables, adds fields, and may still set a sample's
+    /// task and stack. The trace's `stacks` are not there yet.
+    virtual void analyze() {}
+};
+
+struct DecoderType {
+    int rank = 0;
+    /// Returns null for a trace that has nothing for it. Events, tasks and address spaces are
+    /// known by now, and it may change which fields an event carries.
+    std::unique_ptr<Decoder> (*make)(DecodeContext& context) = nullptr;
+};
+
+} // namespace perfscope

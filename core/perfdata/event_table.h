@@ -1,0 +1,51 @@
+// The recorded events, and the rules that tie each record to one of them.
+#pragma once
+
+#include "core/base/ids.h"
+#include "core/perfdata/event_attr.h"
+#include "core/perfdata/records.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <optional>
+
+namespace perfscope {
+
+class EventTable {
+public:
+    struct Owner {
+        EventId event{};
+        /// The place of the id among the event's ids.
+        std::uint32_t slot = 0;
+    };
+
+    /// Throws Error beyond the limit on events.
+    EventId add(const EventAttr& attr, Words ids);
+    void setName(EventId event, std::string_view name) { events_[event].name = name; }
+    /// Records what an id was opened for. An id that no event lists is ignored.
+    void describe(const SampleId& id);
+
+    const IdVector<EventId, EventDescription>& all() const { return events_; }
+    const EventDescription& operator[](EventId event) const { return events_[event]; }
+
+    std::optional<Owner> owner(std::uint64_t id) const {
+        const auto found = owners_.find(id);
+        return found == owners_.end() ? std::nullopt : std::optional(found->second);
+    }
+
+    /// `body` is what follows the header. Absent when the id is unknown or cut off.
+    std::optional<EventId> eventOfSample(Bytes body, ByteOrder order) const;
+    /// The event whose layout the trailer of another kernel record has.
+    std::optional<EventId> eventOfTrailer(Bytes body, ByteOrder order) const;
+
+private:
+    std::optional<EventId> eventOfId(std::uint64_t id) const;
+
+    IdVector<EventId, EventDescription> events_;
+    absl::flat_hash_map<std::uint64_t, Owner> owners_;
+    /// In words: from the start of a sample, and from the end of other records (1 is the last).
+    std::optional<std::size_t> sampleIdPosition_;
+    std::optional<std::size_t> trailerIdPosition_;
+};
+
+} // namespace perfscope

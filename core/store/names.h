@@ -1,0 +1,85 @@
+// The functions and source lines of a trace's frames. Naming is slow and can be redone with
+// other files, so each result is a value of its own beside the trace.
+#pragma once
+
+#include "core/base/ids.h"
+#include "core/base/notices.h"
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace perfscope {
+
+struct Trace;
+
+enum class NameDepth {
+    /// Binaries and offsets only.
+    None,
+    Symbols,
+    /// Inlined functions and source lines too.
+    Lines,
+};
+
+struct Function {
+    /// Demangled. Empty when no symbol holds the frame; each offset is then a function.
+    std::string name;
+    /// Absent when no mapping holds the frame.
+    std::optional<BinaryId> binary;
+    /// Where it starts, as Mapping::offsetOf counts, and its size if known. 0 when inlined.
+    FileOffset offset = 0;
+    std::uint64_t size = 0;
+    bool inlined = false;
+};
+
+struct SourceLine {
+    /// Indexes Names::sourceFiles.
+    std::uint32_t file = 0;
+    /// 0 when unknown.
+    std::uint32_t line = 0;
+};
+
+enum class SymbolStatus { NotNeeded, Verified, Unverified, Missing, Mismatched };
+
+struct BinaryReport {
+    SymbolStatus status = SymbolStatus::NotNeeded;
+    /// The file that holds the code, and the one that holds its DWARF; empty where none does.
+    std::string codeFile;
+    std::string debugFile;
+    /// Where the symbols came from, or why there are none.
+    std::string explanation;
+};
+
+struct Names {
+    NameDepth depth = NameDepth::None;
+    IdVector<FunctionId, Function> functions;
+    /// The symbol that holds each frame.
+    IdVector<FrameId, FunctionId> functionOf;
+
+    /// With NameDepth::Lines: frame f has inlinedFunctions[inlinedStart[f], inlinedStart[f + 1]).
+    std::vector<std::uint32_t> inlinedStart;
+    std::vector<FunctionId> inlinedFunctions;
+    /// With NameDepth::Lines: the line of each frame's innermost function.
+    IdVector<FrameId, SourceLine> lineOf;
+    std::vector<std::string> sourceFiles;
+
+    IdVector<BinaryId, BinaryReport> binaries;
+    std::vector<Notice> notices;
+
+    /// The functions inlined into functionOf[frame] at that address, innermost first.
+    std::span<const FunctionId> inlinedAt(FrameId frame) const {
+        if (inlinedStart.empty()) {
+            return {};
+        }
+        const std::uint32_t start = inlinedStart[indexOf(frame)];
+        return std::span(inlinedFunctions).subspan(start, inlinedStart[indexOf(frame) + 1] - start);
+    }
+};
+
+/// The name; without one "libfoo.so+0x1a2b", or "[unknown]" outside every mapping.
+void appendFunctionLabel(std::string& out, const Trace& trace, const Function& function);
+std::string functionLabel(const Trace& trace, const Function& function);
+
+} // namespace perfscope

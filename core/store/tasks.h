@@ -1,0 +1,49 @@
+// Who ran. The kernel reuses pids and tids, so each life of one gets an id of its own.
+#pragma once
+
+#include "core/base/ids.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace perfscope {
+
+struct Process {
+    /// -1 when only the thread's id is known.
+    std::int32_t pid = 0;
+    /// The last name of its main thread, or else of its first one; may be empty.
+    std::string name;
+    std::vector<ThreadId> threads;
+};
+
+struct Thread {
+    ProcessId process{};
+    std::int32_t tid = 0;
+    /// Its last name; empty when the trace has none.
+    std::string name;
+    /// Absent when it happened outside the recording.
+    std::optional<Nanoseconds> started;
+    std::optional<Nanoseconds> exited;
+};
+
+/// A thread under one of the names that it had.
+struct Task {
+    ThreadId thread{};
+    std::int32_t pid = 0;
+    std::int32_t tid = 0;
+    std::optional<std::string> comm;
+};
+
+struct TaskTable {
+    IdVector<ProcessId, Process> processes;
+    IdVector<ThreadId, Thread> threads;
+    IdVector<TaskId, Task> tasks;
+
+    /// "clerk 1 (24135)", or "thread 24135" when it has no name.
+    std::string label(ThreadId thread) const;
+    std::string label(ProcessId process) const;
+};
+
+} // namespace perfscope

@@ -1,0 +1,117 @@
+// A loaded trace. It does not change once it is published, so readers take no locks.
+#pragma once
+
+#include "core/base/notices.h"
+#include "core/perfdata/file_facts.h"
+#include "core/perfdata/host_facts.h"
+#include "core/perfdata/record_store.h"
+#include "core/store/address_spaces.h"
+#include "core/store/details.h"
+#include "core/store/event.h"
+#include "core/store/fields.h"
+#include "core/store/names.h"
+#include "core/store/sample_table.h"
+#include "core/store/stacks.h"
+#include "core/store/tasks.h"
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <typeindex>
+
+namespace perfscope {
+
+enum class GapKind { Lost, Throttled };
+
+/// A stretch in which samples are missing.
+struct Gap {
+    GapKind kind = GapKind::Lost;
+    TimeRange range;
+    /// kNoCpu when the trace does not say.
+    CpuNumber cpu = kNoCpu;
+    /// The task that was running when the gap was reported.
+    TaskId task = kNoTask;
+    std::uint64_t lostRecords = 0;
+};
+
+/// Adds a decoder's own sections to what the inspector shows of a sample.
+using SampleDescriber =
+    std::function<void(const Profile&, SampleIndex, std::vector<DetailSection>&)>;
+
+/// It never moves, so fields and decoders may keep references to its parts.
+struct Trace {
+    FileFacts file;
+    HostFacts host;
+    IdVector<EventId, Event> events;
+    SampleTable samples;
+    TaskTable tasks;
+    AddressSpaces spaces;
+    StackTable stacks;
+    /// Ordered by their beginning.
+    std::vector<Gap> gaps;
+    FieldRegistry fields;
+    std::vector<SampleDescriber> describers;
+    Notices notices;
+    std::shared_ptr<const RecordStore> records;
+
+    /// Without timestamps, every time in the trace is a sample's position in the file.
+    bool hasTime = false;
+    /// Covers every timed sample, and the intervals that decoders add.
+    TimeRange span;
+
+    const Event& eventOf(SampleIndex sample) const { return events[samples.event[sample]]; }
+
+    std::uint64_t period(SampleIndex sample) const {
+        const Event& event = eventOf(sample);
+        return event.columns.period.empty() ? event.attr.defaultPeriod()
+                                            : event.columns.period[samples.row[sample]];
+    }
+
+    /// The sample's value in one of its event's own columns.
+    template <typename T>
+    std::optional<T> value(Column<T> EventColumns::* column, SampleIndex sample) const {
+        const Column<T>& values = eventOf(sample).columns.*column;
+        return values.empty() ? std::nullopt : std::optional(values[samples.row[sample]]);
+    }
+
+    std::optional<FrameId> leafFrame(SampleIndex sample) const {
+        const std::span<const FrameId> frames = stacks[samples.stack[sample]];
+        return frames.empty() ? std::nullopt : std::optional(frames.front());
+    }
+
+    /// The events for which `test`, a function of an Event, holds.
+    template <typename Test>
+    std::vector<EventId> eventsWhere(Test test) const {
+        std::vector<EventId> found;
+        for (const EventId event : events.ids()) {
+            if (test(events[event])) {
+                found.push_back(event);
+            }
+        }
+        return found;
+    }
+
+    /// What a decoder built, such as scheduler intervals, found by its type. Null without it.
+    template <typename Table>
+    const Table* extension() const {
+        const auto found = extensions.find(typeid(Table));
+        return found == extensions.end() ? nullptr : static_cast<const Table*>(found->second.get());
+    }
+
+    template <typename Table>
+    Table& addExtension() {
+        const auto table = std::make_shared<Table>();
+        extensions[typeid(Table)] = table;
+        return *table;
+    }
+
+    std::map<std::type_index, std::shared_ptr<const void>> extensions;
+};
+
+/// A trace with one naming of it: what every query reads. Cheap to copy; neither is null.
+struct Profile {
+    std::shared_ptr<const Trace> trace;
+    std::shared_ptr<const Names> names;
+};
+
+} // namespace perfscope

@@ -4,3 +4,4 @@ set_target_properties(perfscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 target_link_libraries(perfscope PRIVATE perfscope_core perfscope_ui CLI11::CLI11)
 set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS PERFSCOPE_VERSION="${PROJECT_VERSION}")
+group_by_folder(perfscope)

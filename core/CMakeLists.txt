@@ -9,3 +9,4 @@ target_include_directories(perfscope_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(perfscope_core PUBLIC
   PkgConfig::CORE_LIBRARIES ${IBERTY_LIBRARY} ${CMAKE_DL_LIBS} TBB::tbb fmt::fmt
   absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::strings)
+group_by_folder(perfscope_core)

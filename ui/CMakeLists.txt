@@ -5,3 +5,4 @@ set_target_properties(perfscope_ui PROPERTIES AUTOMOC ON AUTORCC ON LINKER_LANGU
 target_compile_definitions(perfscope_ui PUBLIC QT_NO_KEYWORDS)
 target_link_libraries(perfscope_ui PUBLIC
   perfscope_core Qt6::Widgets Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+group_by_folder(perfscope_ui)

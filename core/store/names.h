@@ -6,9 +6,11 @@
 #include "core/base/notices.h"
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace perfscope {
@@ -52,6 +54,13 @@ struct BinaryReport {
     std::string explanation;
 };
 
+struct DataSymbol {
+    std::string_view name;
+    /// Where it starts, as Mapping::offsetOf counts.
+    FileOffset offset = 0;
+    std::uint64_t size = 0;
+};
+
 struct Names {
     NameDepth depth = NameDepth::None;
     IdVector<FunctionId, Function> functions;
@@ -67,6 +76,8 @@ struct Names {
 
     IdVector<BinaryId, BinaryReport> binaries;
     std::vector<Notice> notices;
+    /// The variable at an offset of a binary. Safe from any thread; empty with NameDepth::None.
+    std::function<std::optional<DataSymbol>(BinaryId, FileOffset)> dataSymbolAt;
 
     /// The functions inlined into functionOf[frame] at that address, innermost first.
     std::span<const FunctionId> inlinedAt(FrameId frame) const {

@@ -29,8 +29,9 @@ public:
 
     /// Whether `rewrite` should see the recorded samples of this event.
     virtual bool rewrites(EventId /*event*/) const { return false; }
-    /// Changes a sample before it is stored, or returns false to drop it. Runs in parallel.
-    virtual bool rewrite(EventId /*event*/, Sample& /*sample*/) const { return true; }
+    /// Changes a sample before it is stored, or returns false to drop it. Runs in parallel, once
+    /// for each row below the event's `rowCount`, except for damaged samples and group members.
+    virtual bool rewrite(EventId /*event*/, EventRow /*row*/, Sample& /*sample*/) { return true; }
 
     /// Adds samples that have no record of their own, and events for them.
     virtual void synthesize() {}
@@ -45,8 +46,8 @@ public:
 
 struct DecoderType {
     int rank = 0;
-    /// Returns null for a trace that has nothing for it. Events, tasks and address spaces are
-    /// known by now, and it may change which fields an event carries.
+    /// Returns null for a trace that has nothing for it. Events, row counts, tasks and address
+    /// spaces are known by now, and it may change which fields an event carries.
     std::unique_ptr<Decoder> (*make)(DecodeContext& context) = nullptr;
 };
 

@@ -4,6 +4,7 @@
 #include "core/perfdata/byte_cursor.h"
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -69,6 +70,15 @@ struct BitSet {
     bool operator==(const BitSet&) const = default;
 };
 
+template <typename Bit>
+constexpr BitSet<Bit> bitsOf(std::initializer_list<Bit> bits) {
+    BitSet<Bit> set;
+    for (const Bit bit : bits) {
+        set.set(bit);
+    }
+    return set;
+}
+
 /// The values of perf_event_attr.type that are the same on every machine.
 inline constexpr std::uint32_t kHardwareEvent = 0;
 inline constexpr std::uint32_t kSoftwareEvent = 1;
@@ -96,6 +106,20 @@ struct EventAttr {
     std::int32_t clockId = 0;
 
     bool samples(SampleBit bit) const { return sampleType.has(bit); }
+    /// The fields that can be found in a sample. An unknown one may lie anywhere after the period.
+    BitSet<SampleBit> readableFields() const {
+        constexpr std::uint64_t kKnown =
+            (2ULL << static_cast<unsigned>(SampleBit::WeightStruct)) - 1;
+        constexpr auto kLeading = bitsOf({SampleBit::Identifier, SampleBit::Ip, SampleBit::Tid,
+                                          SampleBit::Time, SampleBit::Addr, SampleBit::Id,
+                                          SampleBit::StreamId, SampleBit::Cpu, SampleBit::Period});
+        return {sampleType.bits > kKnown ? sampleType.bits & kLeading.bits : sampleType.bits};
+    }
+    /// Whether each sample holds counter values that say whose they are. Each value that moved
+    /// then stands for a sample of its own event.
+    bool samplesCounters() const {
+        return readableFields().has(SampleBit::Read) && readFormat.has(ReadBit::Id);
+    }
     /// The period of a sample that carries none.
     std::uint64_t defaultPeriod() const {
         return flags.has(AttrFlag::Frequency) ? 1 : samplePeriod;

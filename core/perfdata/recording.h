@@ -17,6 +17,9 @@
 
 namespace perfscope {
 
+inline constexpr std::string_view kShortRecordNotice =
+    "Skipped a record that is shorter than its contents need.";
+
 /// Whole records that follow each other in one file, from a sample to a sample.
 struct SampleChunk {
     RecordLocation begin;
@@ -27,10 +30,20 @@ struct SampleChunk {
     std::vector<std::pair<EventId, std::uint32_t>> rowCounts;
 };
 
+/// What the scan found of one event's samples.
+struct EventTally {
+    std::uint64_t rows = 0;
+    /// The fields that all its rows have. A group member's come from its leader's records.
+    BitSet<SampleBit> carried;
+    /// Its rows are counter values, whose differences are the periods.
+    bool isCounted = false;
+};
+
 struct Recording {
     FileFacts file;
     HostFacts host;
     EventTable events;
+    IdVector<EventId, EventTally> tallies;
     /// Whether any event has timestamps. Without, a record's time is the samples before it.
     bool hasTime = false;
     std::shared_ptr<RecordStore> records;

@@ -3,6 +3,7 @@
 
 #include "core/base/ids.h"
 #include "core/perfdata/byte_cursor.h"
+#include "core/perfdata/limits.h"
 
 #include <cstdint>
 #include <vector>
@@ -67,6 +68,11 @@ struct RecordHeader {
     std::uint16_t misc = 0;
     std::uint16_t size = 0;
 
+    /// Text and noise fail this, and records of types that are still to be invented pass.
+    bool isPlausible() const {
+        return size >= kSize && type != RecordType{} && type <= RecordType{UINT16_MAX};
+    }
+
     static RecordHeader at(const std::byte* bytes, ByteOrder order) {
         return {static_cast<RecordType>(loadInteger<std::uint32_t>(bytes, order)),
                 loadInteger<std::uint16_t>(bytes + 4, order),
@@ -77,6 +83,11 @@ struct RecordHeader {
 inline CpuMode cpuModeOf(std::uint16_t misc) {
     const auto mode = static_cast<CpuMode>(misc & 7U);
     return mode <= CpuMode::GuestUser ? mode : CpuMode::Unknown;
+}
+
+/// kNoCpu for -1, which means "any", and beyond the limit.
+inline CpuNumber checkedCpu(std::uint64_t cpu) {
+    return cpu < kMostCpus ? static_cast<CpuNumber>(cpu) : kNoCpu;
 }
 
 /// Where bytes lie among the files of a RecordStore.

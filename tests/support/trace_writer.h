@@ -13,14 +13,7 @@
 
 namespace perfscope::test {
 
-template <typename Bit>
-constexpr BitSet<Bit> bitsOf(std::initializer_list<Bit> bits) {
-    BitSet<Bit> set;
-    for (const Bit bit : bits) {
-        set.set(bit);
-    }
-    return set;
-}
+using perfscope::bitsOf;
 
 /// IDENTIFIER, IP, TID, TIME, CPU and PERIOD, with `more`.
 BitSet<SampleBit> usualSampleType(std::initializer_list<SampleBit> more = {});

@@ -1,0 +1,79 @@
+#include "core/perfdata/event_table.h"
+
+#include "core/base/units.h"
+#include "core/perfdata/limits.h"
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace perfscope {
+namespace {
+
+std::size_t countSampled(const EventAttr& attr, std::initializer_list<SampleBit> bits) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(bits, [&](SampleBit bit) { return attr.samples(bit); }));
+}
+
+} // namespace
+
+EventId EventTable::add(const EventAttr& attr, Words ids) {
+    using enum SampleBit;
+    if (events_.size() == kMostEvents) {
+        throw Error("it has more than the limit of " + formatCount(kMostEvents, "event") + ".");
+    }
+    if (events_.empty() && attr.samples(Identifier)) {
+        sampleIdPosition_ = 0;
+        trailerIdPosition_ = 1;
+    } else if (events_.empty() && attr.samples(Id)) {
+        sampleIdPosition_ = countSampled(attr, {Ip, Tid, Time, Addr});
+        trailerIdPosition_ = 1 + countSampled(attr, {StreamId, Cpu});
+    }
+    const EventId event = events_.add({.attr = attr, .name = defaultEventName(attr)});
+    for (std::uint32_t slot = 0; slot < ids.size(); ++slot) {
+        events_[event].ids.push_back({.id = ids[slot]});
+        owners_.try_emplace(ids[slot], Owner{event, slot});
+    }
+    return event;
+}
+
+void EventTable::describe(const SampleId& id) {
+    if (const std::optional<Owner> found = owner(id.id)) {
+        events_[found->event].ids[found->slot] = id;
+    }
+}
+
+std::optional<EventId> EventTable::eventOfId(std::uint64_t id) const {
+    if (const std::optional<Owner> found = owner(id)) {
+        return found->event;
+    }
+    // Records that perf synthesizes have the id 0.
+    return id == 0 ? std::optional(EventId{0}) : std::nullopt;
+}
+
+std::optional<EventId> EventTable::eventOfSample(Bytes body, ByteOrder order) const {
+    if (events_.size() == 1) {
+        return EventId{0};
+    }
+    const Words words(body, order);
+    if (!sampleIdPosition_ || *sampleIdPosition_ >= words.size()) {
+        return std::nullopt;
+    }
+    return eventOfId(words[*sampleIdPosition_]);
+}
+
+std::optional<EventId> EventTable::eventOfTrailer(Bytes body, ByteOrder order) const {
+    if (events_.empty()) {
+        return std::nullopt;
+    }
+    if (events_.size() == 1 || !trailerIdPosition_ ||
+        !events_.front().attr.flags.has(AttrFlag::SampleIdAll)) {
+        return EventId{0};
+    }
+    const std::size_t fromEnd = *trailerIdPosition_ * sizeof(std::uint64_t);
+    if (fromEnd > body.size()) {
+        return std::nullopt;
+    }
+    return eventOfId(ByteCursor(body.last(fromEnd), order).u64());
+}
+
+} // namespace perfscope

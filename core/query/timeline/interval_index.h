@@ -1,0 +1,135 @@
+// Answers what one track's intervals cover of any stretch of time, at a cost that does not grow
+// with the number of intervals in the stretch.
+#pragma once
+
+#include "core/base/ids.h"
+#include "core/query/timeline/galloping_search.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace perfscope {
+
+struct Interval {
+    TimeRange range;
+    std::uint32_t category = 0;
+};
+
+/// The time that each category covers of each bucket.
+struct Coverage {
+    std::size_t categoryCount = 0;
+    std::vector<Nanoseconds> times;
+
+    std::span<const Nanoseconds> of(std::size_t bucket) const {
+        return std::span(times).subspan(bucket * categoryCount, categoryCount);
+    }
+};
+
+/// `Intervals` has `size()`, and an `operator[]` that gives an Interval: a vector, or a light view
+/// of another table, which is then not copied. The intervals are in time order and do not overlap;
+/// they may be empty. The index adds `categoryCount / 2` bytes for each.
+template <typename Intervals = std::vector<Interval>>
+class IntervalIndex {
+public:
+    IntervalIndex() = default;
+
+    /// Categories from `categoryCount` up are left out of the sums.
+    IntervalIndex(Intervals intervals, std::size_t categoryCount)
+        : intervals_(std::move(intervals)), categoryCount_(categoryCount) {
+        std::vector<Nanoseconds> sums(categoryCount);
+        checkpoints_.reserve((size() / kStride + 1) * categoryCount);
+        for (std::size_t begin = 0; begin <= size(); begin += kStride) {
+            checkpoints_.insert(checkpoints_.end(), sums.begin(), sums.end());
+            addWhole(begin, std::min(begin + kStride, size()), sums);
+        }
+    }
+
+    const Intervals& intervals() const { return intervals_; }
+    std::size_t size() const { return intervals_.size(); }
+    Interval operator[](std::size_t position) const { return intervals_[position]; }
+
+    /// The first interval from position `from` on that ends after `time`, or size().
+    std::size_t firstEndingAfter(Nanoseconds time, std::size_t from = 0) const {
+        return gallopPast(from, size(), [&](std::size_t position) {
+            return (*this)[position].range.end <= time;
+        });
+    }
+
+    /// The interval that holds `time`.
+    std::optional<std::size_t> find(Nanoseconds time) const {
+        const std::size_t position = firstEndingAfter(time);
+        return position < size() && (*this)[position].range.begin <= time ? std::optional(position)
+                                                                          : std::nullopt;
+    }
+
+    /// By category.
+    std::vector<Nanoseconds> covered(TimeRange range) const {
+        const Nanoseconds edges[] = {range.begin, range.end};
+        return coverage(edges).times;
+    }
+
+    /// Bucket n is [edges[n], edges[n + 1]). The edges ascend, and there is at least one.
+    Coverage coverage(std::span<const Nanoseconds> edges) const {
+        Coverage result{categoryCount_,
+                        std::vector<Nanoseconds>((edges.size() - 1) * categoryCount_)};
+        std::size_t first = firstEndingAfter(edges.front());
+        for (std::size_t bucket = 0; bucket + 1 < edges.size() && first < size(); ++bucket) {
+            const TimeRange range{edges[bucket], edges[bucket + 1]};
+            const auto sums =
+                std::span(result.times).subspan(bucket * categoryCount_, categoryCount_);
+            const std::size_t last = firstEndingAfter(range.end, first);
+            addPart(first, range, sums);
+            if (last > first) {
+                addRun(first + 1, last, sums);
+                addPart(last, range, sums);
+            }
+            first = last;
+        }
+        return result;
+    }
+
+private:
+    static constexpr std::size_t kStride = 16;
+
+    void addPart(std::size_t position, TimeRange range, std::span<Nanoseconds> sums) const {
+        if (position < size()) {
+            const Interval interval = (*this)[position];
+            if (interval.category < categoryCount_) {
+                sums[interval.category] += interval.range.overlap(range);
+            }
+        }
+    }
+
+    void addWhole(std::size_t begin, std::size_t end, std::span<Nanoseconds> sums) const {
+        for (std::size_t position = begin; position < end; ++position) {
+            addPart(position, {0, kNoTime}, sums);
+        }
+    }
+
+    /// The same as addWhole, but it leaps from checkpoint to checkpoint.
+    void addRun(std::size_t begin, std::size_t end, std::span<Nanoseconds> sums) const {
+        const std::size_t from = (begin + kStride - 1) / kStride;
+        const std::size_t to = end / kStride;
+        if (from >= to) {
+            addWhole(begin, end, sums);
+            return;
+        }
+        addWhole(begin, from * kStride, sums);
+        for (std::size_t category = 0; category < categoryCount_; ++category) {
+            sums[category] += checkpoints_[to * categoryCount_ + category] -
+                              checkpoints_[from * categoryCount_ + category];
+        }
+        addWhole(to * kStride, end, sums);
+    }
+
+    Intervals intervals_{};
+    std::size_t categoryCount_ = 0;
+    /// For each category, the time of the intervals before every kStride-th one.
+    std::vector<Nanoseconds> checkpoints_;
+};
+
+} // namespace perfscope

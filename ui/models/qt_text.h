@@ -1,0 +1,22 @@
+// Between the core's bytes and Qt's strings.
+#pragma once
+
+#include <QString>
+
+#include <filesystem>
+#include <string_view>
+
+namespace perfscope {
+
+/// For showing, on one line: control characters and invalid bytes become U+FFFD.
+QString toQString(std::string_view text);
+
+QString fromPath(const std::filesystem::path& path);
+std::filesystem::path toPath(const QString& path);
+
+/// A tooltip that shows `text` as it is, with its line breaks, whatever markup it holds.
+QString plainToolTip(const QString& text);
+/// For menus, buttons and tabs, which take "&" for a mnemonic.
+QString plainMenuText(const QString& text);
+
+} // namespace perfscope

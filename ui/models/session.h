@@ -1,0 +1,201 @@
+// What the window is about: a trace, the one selection that drives every view, and what the user
+// last pointed at. Views talk to the session, never to one another.
+#pragma once
+
+#include "core/load/loader.h"
+#include "core/store/details.h"
+#include "ui/models/activity.h"
+#include "ui/models/snapshot.h"
+#include "ui/models/trace_source.h"
+
+#include <QFlags>
+#include <QObject>
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace perfscope {
+
+enum class Change : unsigned {
+    /// A trace arrived or was closed. Tabs and the timeline are built anew, so they ignore this.
+    Trace = 1U << 0,
+    /// The profile has other Names, and with them other FunctionIds.
+    Names = 1U << 1,
+    Event = 1U << 2,
+    Range = 1U << 3,
+    /// Also comes with new names, when the filter tests them.
+    Filter = 1U << 4,
+    Weight = 1U << 5,
+    Shape = 1U << 6,
+    Baseline = 1U << 7,
+    CurrentSample = 1U << 8,
+    CurrentFunction = 1U << 9,
+    Moment = 1U << 10,
+};
+Q_DECLARE_FLAGS(Changes, Change)
+Q_DECLARE_OPERATORS_FOR_FLAGS(Changes)
+
+/// What Snapshot::samples depends on.
+inline constexpr Changes kSampleChanges = Change::Event | Change::Range | Change::Filter;
+/// What a call tree depends on.
+inline constexpr Changes kCostChanges =
+    kSampleChanges | Change::Weight | Change::Shape | Change::Names | Change::Baseline;
+
+/// A function in terms that outlive a renaming.
+struct FunctionKey {
+    /// As functionLabel gives it.
+    std::string label;
+    /// The binary's recorded path; empty for any, or for none.
+    std::string binary;
+
+    bool operator==(const FunctionKey&) const = default;
+};
+FunctionKey functionKey(const Profile& profile, FunctionId function);
+
+/// A place on the timeline, such as a wait or a dispatch. An instant has an empty range.
+struct Moment {
+    TimeRange range;
+    std::optional<ThreadId> thread;
+    std::optional<CpuNumber> cpu;
+
+    bool operator==(const Moment&) const = default;
+};
+
+struct OpenRequest {
+    std::filesystem::path path;
+    LoadOptions options;
+    /// Makes the first selection; may throw Error. By default, all of the default event.
+    std::function<Selection(const Trace&)> select;
+    /// The namings that follow NameDepth::None.
+    std::vector<NameDepth> depths = {NameDepth::Symbols, NameDepth::Lines};
+};
+
+/// For the GUI thread only. It must outlive the views and models that are given it.
+class Session : public QObject {
+    Q_OBJECT
+
+public:
+    Session();
+    ~Session() override;
+
+    /// Closes the present trace at once, and loads the other in the background.
+    void open(OpenRequest request);
+    /// Opens the same path again, with the same selection as far as it still applies.
+    void reload(const LoadOptions& options);
+    void close();
+    /// Stops loading and naming. What has arrived stays.
+    void cancelLoading();
+    /// Names the trace again, without reading it again.
+    void setSymbolOptions(const SymbolOptions& symbols);
+
+    /// Null when nothing is open or being opened.
+    const TraceSource* source() const { return source_.get(); }
+    /// Always true for a tab or the timeline, whose life lies within that of one trace.
+    bool hasTrace() const { return profile_.trace != nullptr; }
+    const Profile& profile() const { return profile_; }
+    const Trace& trace() const { return *profile_.trace; }
+    /// Empty without a trace. OutputFile wants it.
+    std::filesystem::path path() const;
+    /// Whether the first names of the trace, or its baseline, are still to come.
+    bool awaitsNames() const;
+    /// Whether loading and naming go on; NameDepth::Lines comes last.
+    bool isLoading() const;
+
+    Snapshot snapshot() const;
+
+    const Selection& selection() const { return history_[place_].selection; }
+    /// Each of these is one step of the history. A filter with an error is refused with `failed`.
+    void setSelection(const Selection& selection);
+    void setRange(std::optional<TimeRange> range);
+    void setFilter(const std::string& filter);
+    /// Narrows the filter: `old && condition`.
+    void addFilter(const std::string& condition);
+    const StackShape& shape() const { return history_[place_].shape; }
+    void setShape(const StackShape& shape);
+    void addTransform(const StackTransform& transform);
+
+    bool canGoBack() const { return place_ > 0; }
+    bool canGoForward() const { return place_ + 1 < history_.size(); }
+    void goBack();
+    void goForward();
+
+    std::optional<Baseline> baseline() const;
+    /// Null unless the baseline is a file.
+    const TraceSource* baselineSource() const { return baselineSource_.get(); }
+    void openBaseline(const std::filesystem::path& path);
+    void setBaselineRange(TimeRange range);
+    void clearBaseline();
+
+    /// The inspector shows it, the Samples tab selects it, and the timeline marks it.
+    std::optional<SampleIndex> currentSample() const { return currentSample_; }
+    void setCurrentSample(std::optional<SampleIndex> sample);
+    /// Highlighted in every view, and shown by the Source tab.
+    const std::optional<FunctionKey>& currentFunction() const { return currentFunction_; }
+    void setCurrentFunction(const std::optional<FunctionKey>& function);
+    const std::optional<Moment>& moment() const { return moment_; }
+    void setMoment(const std::optional<Moment>& moment);
+
+    /// Asks the timeline to scroll and zoom there.
+    void reveal(const Moment& place) { Q_EMIT revealRequested(place); }
+    /// By TabType::name.
+    void showTab(const std::string& name) { Q_EMIT tabRequested(name); }
+    /// Shows these in the inspector, until the next call or the next current sample.
+    void inspect(const std::vector<DetailSection>& details) { Q_EMIT inspectRequested(details); }
+    void showSource(const FunctionKey& function);
+    /// Shows plain text in the banner, for a failure that has no place in a view.
+    void reportFailure(const QString& message) { Q_EMIT failed(message); }
+    /// Shows plain text in the status bar for a few seconds.
+    void announce(const QString& message) { Q_EMIT announced(message); }
+
+    Activity& activity() { return activity_; }
+    bool isSettled() const { return activity_.isIdle() && !isLoading(); }
+
+    /// Calls `react` after any of `changes`, for as long as `context` lives.
+    void onChange(Changes changes, const QObject* context, std::function<void()> react) const;
+
+Q_SIGNALS:
+    void changed(perfscope::Changes changes);
+    /// The trace is still there.
+    void aboutToClose();
+    /// Loading or naming began, moved on or ended.
+    void loadingChanged();
+    void failed(const QString& message);
+    void announced(const QString& message);
+    void revealRequested(const perfscope::Moment& place);
+    void tabRequested(const std::string& name);
+    void inspectRequested(const std::vector<perfscope::DetailSection>& details);
+
+private:
+    struct Step {
+        Selection selection;
+        StackShape shape;
+    };
+
+    void takeProfile();
+    void takeFirstProfile();
+    void push(Step step);
+    void announceStep(const Step& previous);
+    void renewSamples();
+
+    Activity activity_;
+    OpenRequest request_;
+    std::shared_ptr<TraceSource> source_;
+    std::shared_ptr<TraceSource> baselineSource_;
+    std::optional<TimeRange> baselineRange_;
+    Profile profile_;
+    std::vector<Step> history_{1};
+    std::size_t place_ = 0;
+    std::shared_ptr<SharedSamples> samples_;
+    std::optional<SampleIndex> currentSample_;
+    std::optional<FunctionKey> currentFunction_;
+    std::optional<Moment> moment_;
+};
+
+/// Runs the event loop until the session has settled.
+void waitUntilSettled(Session& session);
+
+} // namespace perfscope

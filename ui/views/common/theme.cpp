@@ -1,0 +1,123 @@
+#include "ui/views/common/theme.h"
+
+#include "core/base/text.h"
+
+#include <QGuiApplication>
+#include <QPalette>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace perfscope {
+namespace {
+
+/// Okabe and Ito's colours, then three of Paul Tol's, a little lighter so that text reads on them.
+constexpr std::array<QRgb, Theme::kCategoryCount> kCategoryColors = {
+    0x4a9bd4, 0xeba834, 0x2fb58f, 0xd48fb5, 0x8ccdf2,
+    0xe07b45, 0xe6da5c, 0x9a8fe0, 0xa9b558, 0x8fd9c8};
+constexpr std::size_t kKernelCategory = 1;
+constexpr std::array<std::size_t, 7> kUserCategories = {0, 2, 3, 4, 7, 8, 9};
+
+constexpr std::array<QRgb, 5> kLightRamp = {0xfff7dc, 0xfed98e, 0xfe9929, 0xcc4c02, 0x662506};
+constexpr std::array<QRgb, 5> kDarkRamp = {0x2c2a3a, 0x6a2c6e, 0xbc3754, 0xf98e09, 0xfcf6a4};
+constexpr std::array<QRgb, 3> kLightDiverging = {0x3b86c8, 0xe2e2e2, 0xdc5040};
+constexpr std::array<QRgb, 3> kDarkDiverging = {0x4a9bdf, 0x55585e, 0xe8604c};
+
+/// FNV-1a, which unlike std::hash and qHash is the same everywhere.
+std::uint32_t stableHash(std::string_view text) {
+    std::uint32_t hash = 2166136261U;
+    for (const char byte : text) {
+        hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
+    }
+    return hash;
+}
+
+QColor colorAlong(std::span<const QRgb> stops, double amount) {
+    const double place =
+        (std::isnan(amount) ? 0 : std::clamp(amount, 0.0, 1.0)) * (stops.size() - 1);
+    const std::size_t first = std::min(static_cast<std::size_t>(place), stops.size() - 2);
+    return mixColors(stops[first], stops[first + 1], place - first);
+}
+
+Theme themeFor(const QPalette& palette) {
+    Theme made;
+    made.background = palette.color(QPalette::Active, QPalette::Base);
+    made.text = palette.color(QPalette::Active, QPalette::Text);
+    made.isDark = made.background.lightness() < made.text.lightness();
+    made.alternateBackground = mixColors(made.background, made.text, 0.04);
+    made.mutedText = mixColors(made.background, made.text, 0.64);
+    made.grid = mixColors(made.background, made.text, 0.14);
+    made.neutral = mixColors(made.background, made.text, 0.28);
+    made.accent = made.isDark ? QColor(0x6cb6ff) : QColor(0x0b62c4);
+    made.selection = made.accent;
+    made.selection.setAlphaF(0.18F);
+    made.match = QColor(0xe049d6);
+    made.good = made.isDark ? QColor(0x2fb58f) : QColor(0x009e73);
+    made.warning = QColor(0xe69f00);
+    made.bad = made.isDark ? QColor(0xf0733c) : QColor(0xc8480a);
+    for (std::size_t index = 0; index < kCategoryColors.size(); ++index) {
+        made.categories[index] =
+            mixColors(kCategoryColors[index], made.background, made.isDark ? 0.12 : 0);
+    }
+    return made;
+}
+
+} // namespace
+
+QColor Theme::ofName(std::string_view name) const {
+    return category(stableHash(name));
+}
+
+QColor Theme::ofBinary(const Trace& trace, std::optional<BinaryId> binary) const {
+    if (!binary) {
+        return neutral;
+    }
+    const Binary& mapped = trace.spaces.binaries[*binary];
+    if (mapped.kind == BinaryKind::Kernel || mapped.kind == BinaryKind::KernelModule ||
+        mapped.kind == BinaryKind::KernelSymbol) {
+        return category(kKernelCategory);
+    }
+    return category(kUserCategories[stableHash(baseName(mapped.path)) % kUserCategories.size()]);
+}
+
+QColor Theme::ofFunction(const Trace& trace, const Function& function) const {
+    constexpr std::uint32_t kShades = 8;
+    constexpr double kShadeStep = 0.05;
+    const double shade = kShadeStep * (stableHash(function.name) % kShades);
+    return mixColors(ofBinary(trace, function.binary), Qt::white, isDark ? shade / 2 : shade + 0.1);
+}
+
+QColor Theme::sequential(double amount) const {
+    return colorAlong(isDark ? kDarkRamp : kLightRamp, amount);
+}
+
+QColor Theme::diverging(double amount) const {
+    return colorAlong(isDark ? kDarkDiverging : kLightDiverging, (amount + 1) / 2);
+}
+
+const Theme& theme() {
+    static Theme current;
+    static qint64 paletteKey = -1;
+    const QPalette palette = QGuiApplication::palette();
+    if (palette.cacheKey() != paletteKey) {
+        paletteKey = palette.cacheKey();
+        current = themeFor(palette);
+    }
+    return current;
+}
+
+QColor textColorOn(const QColor& fill) {
+    constexpr int kDarkestFillForBlack = 118;
+    return qGray(fill.rgb()) >= kDarkestFillForBlack ? QColor(0x14, 0x14, 0x14) : QColor(Qt::white);
+}
+
+QColor mixColors(const QColor& from, const QColor& to, double amount) {
+    const auto between = [amount](int first, int second) {
+        return static_cast<int>(std::lround(std::lerp(first, second, amount)));
+    };
+    return {between(from.red(), to.red()), between(from.green(), to.green()),
+            between(from.blue(), to.blue())};
+}
+
+} // namespace perfscope

@@ -1,0 +1,103 @@
+#include "core/symbols/binary_image.h"
+
+#include "core/store/trace.h"
+
+#include <algorithm>
+
+namespace perfscope {
+namespace {
+
+Binary recordedKernel(const Trace& trace) {
+    const auto found = std::ranges::find(trace.spaces.binaries, BinaryKind::Kernel, &Binary::kind);
+    return found == trace.spaces.binaries.end() ? Binary{} : *found;
+}
+
+} // namespace
+
+SymbolSources::SymbolSources(const Trace& trace, const SymbolOptions& options)
+    : finder(trace, options), kernel(finder, recordedKernel(trace)) {}
+
+BinaryImage::BinaryImage(RecordedBinary binary, std::shared_ptr<const SymbolSources> sources)
+    : binary_(std::move(binary)), sources_(std::move(sources)) {}
+
+bool BinaryImage::isElf() const {
+    return binary_.kind != BinaryKind::Anonymous && binary_.kind != BinaryKind::Foreign &&
+           binary_.kind != BinaryKind::KernelSymbol && !isJitdump();
+}
+
+const BinaryFiles& BinaryImage::files() const {
+    return files_.get([&] {
+        BinaryFiles found = isElf() ? finder().find(binary_) : BinaryFiles{};
+        if (binary_.kind == BinaryKind::Kernel && found.debug) {
+            found.layout = vmlinuxLayout(binary_, *found.debug);
+        }
+        return found;
+    });
+}
+
+const BinarySymbols& BinaryImage::symbols() const {
+    return symbols_.get([&] { return readSymbols(); });
+}
+
+const JitLog& BinaryImage::jitLog() const {
+    return jitLog_.get([&] { return findJitLog(binary_, finder().places()); });
+}
+
+BinarySymbols BinaryImage::readSymbols() const {
+    const auto findFiles = [&]() -> const BinaryFiles& { return files(); };
+    switch (binary_.kind) {
+    case BinaryKind::File:
+    case BinaryKind::Vdso:
+        return isJitdump() ? jitLogSymbols(jitLog()) : readElfSymbols(files());
+    case BinaryKind::Kernel:
+        return sources_->kernel.ofKernel(findFiles);
+    case BinaryKind::KernelModule:
+        return sources_->kernel.ofModule(binary_, findFiles);
+    case BinaryKind::KernelSymbol:
+        return {.status = SymbolStatus::Verified, .explanation = "Named by the trace itself."};
+    case BinaryKind::Anonymous:
+        if (binary_.code.empty()) {
+            return {.status = SymbolStatus::NotNeeded, .explanation = "It holds no code."};
+        }
+        return perfMapSymbols(binary_, finder().places());
+    case BinaryKind::Foreign:
+        break;
+    }
+    return {.explanation =
+                "Code of a guest or the hypervisor, which this machine's files do not "
+                "describe."};
+}
+
+std::optional<DataSymbol> BinaryImage::dataSymbolAt(FileOffset offset) const {
+    const BinarySymbols* table = isElf() ? &symbols() : nullptr;
+    const std::optional<SymbolId> symbol = table != nullptr ? table->find(offset) : std::nullopt;
+    if (!symbol) {
+        return std::nullopt;
+    }
+    const std::scoped_lock lock(variablesMutex_);
+    const auto [entry, isNew] = variables_.try_emplace(*symbol);
+    if (isNew) {
+        entry->second = table->describe(*symbol, offset);
+    }
+    return DataSymbol{entry->second.name, entry->second.start, entry->second.size};
+}
+
+BinaryImages makeBinaryImages(const Trace& trace,
+                              const std::shared_ptr<const SymbolSources>& sources) {
+    IdVector<BinaryId, RecordedBinary> binaries;
+    for (const Binary& binary : trace.spaces.binaries) {
+        binaries.add({binary});
+    }
+    for (const Mapping& mapping : trace.spaces.mappings) {
+        if (mapping.executable) {
+            binaries[mapping.binary].code.push_back(mapping);
+        }
+    }
+    BinaryImages images;
+    for (RecordedBinary& binary : binaries) {
+        images.add(std::make_shared<BinaryImage>(std::move(binary), sources));
+    }
+    return images;
+}
+
+} // namespace perfscope

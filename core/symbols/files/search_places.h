@@ -1,0 +1,60 @@
+// The places in which a recorded binary, its debug file or a JIT's log may lie, in search order.
+#pragma once
+
+#include "core/store/mappings.h"
+#include "core/symbols/symbol_options.h"
+
+#include <filesystem>
+#include <vector>
+
+namespace perfscope {
+
+/// What a file must show before it is used.
+enum class Trust {
+    /// The recorded build id.
+    OnlyById,
+    /// It lies at the recorded path: nothing may say that it differs.
+    UnlessDifferent,
+    /// The user supplied it: only another build id or architecture rules it out.
+    UsersWord,
+};
+
+struct Place {
+    std::filesystem::path path;
+    Trust trust = Trust::OnlyById;
+};
+
+class SearchPlaces {
+public:
+    SearchPlaces(SymbolOptions options, std::filesystem::path trace, std::string kernelRelease);
+
+    const SymbolOptions& options() const { return options_; }
+    /// The file that the user pointed out for this binary in the window, if any.
+    std::vector<Place> located(const Binary& binary) const;
+
+    std::vector<Place> ofCode(const Binary& binary) const;
+    /// `link` is the name in the code's .gnu_debuglink section, or empty.
+    std::vector<Place> ofDebugFile(const Binary& binary, const BuildId& id,
+                                   const std::string& link) const;
+    /// The file that dwz moved shared DWARF to; `link` may be relative to `debugFile`.
+    std::vector<Place> ofSharedDwarf(const std::filesystem::path& debugFile, const BuildId& id,
+                                     const std::filesystem::path& link) const;
+    std::vector<Place> ofCachedKallsyms(const BuildId& id) const;
+    /// A jitdump or a perf map, which the runtime wrote at `path`.
+    std::vector<Place> ofJitLog(const Binary& binary, const std::filesystem::path& path) const;
+    std::vector<Place> ofBundles() const;
+
+private:
+    void addCached(std::vector<Place>& places, const std::string& path, const BuildId& id,
+                   std::string_view member) const;
+    void addUnderRoots(std::vector<Place>& places, const std::filesystem::path& path) const;
+    void addKernelImages(std::vector<Place>& places) const;
+    void addRecordedPath(std::vector<Place>& places, const std::filesystem::path& path) const;
+
+    SymbolOptions options_;
+    std::filesystem::path trace_;
+    std::string kernelRelease_;
+    std::vector<std::filesystem::path> caches_;
+};
+
+} // namespace perfscope

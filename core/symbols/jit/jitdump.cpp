@@ -1,0 +1,131 @@
+#include "core/symbols/jit/jitdump.h"
+
+#include "core/base/text.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+
+namespace perfscope {
+namespace {
+
+constexpr std::uint32_t kJitdumpMagic = 0x4A695444;
+constexpr std::size_t kJitHeaderSize = 40;
+constexpr std::size_t kJitRecordHeaderSize = 16;
+constexpr std::size_t kPidAndTidSize = 8;
+
+enum class JitRecord : std::uint32_t { Load, Move, DebugInfo };
+
+class JitdumpParser {
+public:
+    JitdumpParser(Bytes file, Jitdump& dump) : file_(file), dump_(dump) {}
+
+    void readRecord(ByteCursor& records) {
+        const auto type = static_cast<JitRecord>(records.u32());
+        const std::uint64_t size = records.u32();
+        const std::uint64_t time = records.u64();
+        ByteCursor body(records.take(size - kJitRecordHeaderSize), records.order());
+        switch (type) {
+        case JitRecord::Load:
+            readLoad(body, time);
+            break;
+        case JitRecord::Move:
+            readMove(body, time);
+            break;
+        case JitRecord::DebugInfo:
+            readLines(body);
+            break;
+        }
+    }
+
+private:
+    void readLoad(ByteCursor& body, std::uint64_t time) {
+        body.skip(kPidAndTidSize + sizeof(Address));
+        const Address address = body.u64();
+        const std::uint64_t size = body.u64();
+        const std::uint64_t serial = body.u64();
+        JitFunction function{.name = body.terminatedText(), .size = size};
+        function.codeOffset = static_cast<FileOffset>(body.take(size).data() - file_.data());
+        if (linesAddress_ == address) {
+            function.lines = std::exchange(lines_, {});
+        }
+        bySerial_[serial] = dump_.functions.size();
+        dump_.placements.push_back({dump_.functions.size(), time, address});
+        dump_.functions.push_back(std::move(function));
+    }
+
+    void readMove(ByteCursor& body, std::uint64_t time) {
+        body.skip(kPidAndTidSize + 2 * sizeof(Address));
+        const Address address = body.u64();
+        body.skip(sizeof(std::uint64_t)); // size
+        if (const auto moved = bySerial_.find(body.u64()); moved != bySerial_.end()) {
+            dump_.placements.push_back({moved->second, time, address});
+        }
+    }
+
+    /// They come before the code that they describe.
+    void readLines(ByteCursor& body) {
+        constexpr std::string_view kSameFile = "\xff";
+        linesAddress_ = body.u64();
+        lines_.clear();
+        for (std::uint64_t count = body.u64(); count > 0; --count) {
+            JitLine entry{.offset = body.u64() - linesAddress_, .line = body.u32()};
+            body.skip(sizeof(std::uint32_t)); // column
+            entry.file = body.terminatedText();
+            if (entry.file == kSameFile && !lines_.empty()) {
+                entry.file = lines_.back().file;
+            }
+            lines_.push_back(entry);
+        }
+        std::ranges::stable_sort(lines_, {}, &JitLine::offset);
+    }
+
+    Bytes file_;
+    Jitdump& dump_;
+    absl::flat_hash_map<std::uint64_t, std::size_t> bySerial_;
+    Address linesAddress_ = 0;
+    std::vector<JitLine> lines_;
+};
+
+} // namespace
+
+const JitFunction* Jitdump::functionAt(FileOffset offset) const {
+    const auto next = std::ranges::upper_bound(functions, offset, {}, &JitFunction::codeOffset);
+    const JitFunction* before = next == functions.begin() ? nullptr : &*std::prev(next);
+    return before != nullptr && offset - before->codeOffset < before->size ? before : nullptr;
+}
+
+bool isJitdumpPath(std::string_view path) {
+    return baseName(path).starts_with("jit-") && path.ends_with(".dump");
+}
+
+std::optional<Jitdump> parseJitdump(Bytes bytes) {
+    if (bytes.size() < kJitHeaderSize) {
+        return std::nullopt;
+    }
+    const bool isLittle = ByteCursor(bytes, ByteOrder::little).u32() == kJitdumpMagic;
+    Jitdump dump{.byteOrder = isLittle ? ByteOrder::little : ByteOrder::big};
+    ByteCursor header(bytes, dump.byteOrder);
+    if (header.u32() != kJitdumpMagic) {
+        return std::nullopt;
+    }
+    header.skip(sizeof(std::uint32_t)); // version
+    const std::uint32_t headerSize = header.u32();
+    dump.elfMachine = header.u32();
+    header.skip(2 * sizeof(std::uint32_t)); // padding, pid
+    dump.startTime = header.u64();
+    dump.countsTicks = (header.u64() & 1) != 0;
+    try {
+        ByteCursor records(bytes, dump.byteOrder);
+        records.skip(headerSize);
+        for (JitdumpParser parser(bytes, dump); records.remaining() != 0;) {
+            parser.readRecord(records);
+        }
+    } catch (const Truncated&) {
+        // A runtime that is killed leaves its last record unfinished.
+        return dump;
+    }
+    return dump;
+}
+
+} // namespace perfscope

@@ -1,0 +1,56 @@
+// Named address ranges, from any source. Names stay mangled until an address hits them.
+#pragma once
+
+#include "core/base/ids.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perfscope {
+
+enum class SymbolBinding : std::uint8_t { Weak, Local, Global };
+
+struct Symbol {
+    Address start = 0;
+    std::uint64_t size = 0;
+    /// From SymbolTable::addNames.
+    std::uint32_t name = 0;
+    SymbolBinding binding = SymbolBinding::Global;
+    /// Its size is only a limit: it ends where the next symbol starts.
+    bool isOpenEnded = false;
+};
+
+struct NamedRange {
+    std::string name;
+    Address start = 0;
+    std::uint64_t size = 0;
+};
+
+enum class SymbolId : std::uint32_t {};
+
+/// Filled, then finished; lookups are then safe from any thread.
+class SymbolTable {
+public:
+    /// Copies one name, or many with NULs between them, and returns the position of the first.
+    std::uint32_t addNames(std::string_view names);
+    void add(const Symbol& symbol) { symbols_.push_back(symbol); }
+    void finish();
+
+    bool empty() const { return symbols_.empty(); }
+    /// The same id for all aliases.
+    std::optional<SymbolId> find(Address address) const;
+    /// Demangled, and the alias that perf would choose.
+    NamedRange describe(SymbolId symbol) const;
+    std::optional<Address> addressOf(std::string_view name) const;
+
+private:
+    std::string_view nameOf(const Symbol& symbol) const { return names_.c_str() + symbol.name; }
+
+    std::string names_;
+    IdVector<SymbolId, Symbol> symbols_;
+};
+
+} // namespace perfscope

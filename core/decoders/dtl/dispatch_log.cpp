@@ -1,0 +1,55 @@
+#include "core/decoders/dtl/dispatch_log.h"
+
+#include "core/store/trace.h"
+
+#include <limits>
+
+namespace perfscope {
+
+std::optional<Nanoseconds> TimebaseClock::timeOf(TimebaseTicks timebase) const {
+    if (timebase < boot) {
+        return std::nullopt;
+    }
+    // Whole seconds are split off, since ticks times 1e9 overflows after 36 s.
+    constexpr std::uint64_t kMostSeconds =
+        std::numeric_limits<std::int64_t>::max() / kNanosecondsPerSecond;
+    const std::uint64_t seconds = (timebase - boot) / ticksPerSecond;
+    if (seconds > kMostSeconds) {
+        return std::nullopt;
+    }
+    return seconds * kNanosecondsPerSecond + duration((timebase - boot) % ticksPerSecond);
+}
+
+const DispatchEntry& DispatchLog::entryOf(const Trace& trace, SampleIndex sample) const {
+    const VcpuLog& log = cpus[trace.samples.cpu[sample]];
+    return log.entries[trace.samples.row[sample] - log.firstRow];
+}
+
+std::optional<bool> DispatchLog::changedProcessor(const Trace& trace, SampleIndex sample) const {
+    const VcpuLog& log = cpus[trace.samples.cpu[sample]];
+    const std::size_t position = trace.samples.row[sample] - log.firstRow;
+    if (position == 0 || log.entries[position].followsLoss) {
+        return std::nullopt;
+    }
+    return log.entries[position].processor != log.entries[position - 1].processor;
+}
+
+std::optional<SampleIndex> DispatchLog::sampleOf(const Trace& trace, CpuNumber cpu,
+                                                 std::size_t entry) const {
+    const SampleTable& table = trace.samples;
+    const Nanoseconds time = cpus[cpu].entries[entry].time;
+    for (SampleIndex sample = table.lowerBound(time);
+         time != kNoTime && sample < table.size() && table.time[sample] == time; ++sample) {
+        if (table.event[sample] == event && table.row[sample] == cpus[cpu].firstRow + entry) {
+            return sample;
+        }
+    }
+    return std::nullopt;
+}
+
+const DispatchLog* timedDispatchLog(const Trace& trace) {
+    const auto* log = trace.extension<DispatchLog>();
+    return log != nullptr && trace.events[log->event].carries(SampleBit::Time) ? log : nullptr;
+}
+
+} // namespace perfscope

@@ -1,0 +1,134 @@
+#include "core/decoders/dtl/dtl_fields.h"
+
+#include "core/store/trace.h"
+
+namespace perfscope {
+
+namespace {
+
+class DispatchFieldAdder {
+public:
+    DispatchFieldAdder(Trace& trace, const DispatchLog& log) : trace_(trace), log_(log) {}
+
+    /// `read` is a function of a sample of the log's event.
+    template <typename Read>
+    void addOfSample(Field field, Read read) {
+        field.events = {log_.event};
+        field.read = eachSample(
+            [event = log_.event, read](const Profile& profile, SampleIndex sample) -> FieldValue {
+                return profile.trace->samples.event[sample] == event ? read(*profile.trace, sample)
+                                                                     : FieldValue();
+            });
+        trace_.fields.add(std::move(field));
+    }
+
+    /// `read` is a function, or a member, of a DispatchEntry.
+    template <typename Read>
+    void add(Field field, Read read) {
+        addOfSample(std::move(field),
+                    [&log = log_, read](const Trace& trace, SampleIndex sample) -> FieldValue {
+                        return std::invoke(read, log.entryOf(trace, sample));
+                    });
+    }
+
+    void addReason(ReasonKind kind, std::string description) {
+        add({.name = std::string(reasonField(kind)),
+             .description = std::move(description),
+             .type = FieldType::Text,
+             .appendText =
+                 [kind](const Profile&, std::uint64_t code, std::string& out) {
+                     out += reasonName(kind, static_cast<ReasonCode>(code));
+                 }},
+            [kind](const DispatchEntry& entry) { return entry.reason(kind); });
+    }
+
+    template <typename Ticks>
+    void addDuration(std::string name, std::string description, Ticks ticks) {
+        add({.name = std::move(name),
+             .description = std::move(description),
+             .unit = Unit::Nanoseconds},
+            [clock = log_.clock, ticks](const DispatchEntry& entry) {
+                return clock ? FieldValue(clock->duration(std::invoke(ticks, entry)))
+                             : std::nullopt;
+            });
+    }
+
+    void addInterval(std::string ticksName, std::string durationName, const std::string& what,
+                     std::uint32_t DispatchEntry::* ticks) {
+        add({.name = std::move(ticksName),
+             .description = "Timebase ticks " + what,
+             .unit = Unit::Ticks},
+            ticks);
+        addDuration(std::move(durationName), "Time " + what, ticks);
+    }
+
+    void addAddress(std::string name, std::string description,
+                    std::uint64_t DispatchEntry::* member) {
+        add({.name = std::move(name),
+             .description = std::move(description),
+             .type = FieldType::Hex},
+            member);
+    }
+
+private:
+    Trace& trace_;
+    const DispatchLog& log_;
+};
+
+DetailSection describeAbsence(const DispatchEntry& entry) {
+    const auto row = [&](std::string name, ReasonKind kind) {
+        return DetailRow{std::move(name), reasonName(kind, entry.reason(kind)),
+                         std::string(reasonMeaning(kind, entry.reason(kind)))};
+    };
+    DetailSection section{
+        "Hypervisor",
+        {row("Stopped by", ReasonKind::Preempt), row("Resumed by", ReasonKind::Dispatch)}};
+    if (entry.followsLoss) {
+        section.rows.push_back({"Before it", "entries probably lost",
+                                "The hypervisor's buffer or the AUX ring was full."});
+    }
+    return section;
+}
+
+} // namespace
+
+void addDispatchFields(Trace& trace, const DispatchLog& log) {
+    DispatchFieldAdder fields(trace, log);
+    fields.addReason(ReasonKind::Preempt, "Why the vCPU stopped");
+    fields.addReason(ReasonKind::Dispatch, "Why the vCPU ran again");
+    fields.addDuration("dtl.steal_ns", "Time for which the vCPU could have run: ready plus queued",
+                       &DispatchEntry::stolenTicks);
+    fields.addInterval("dtl.waiting_to_ready_time", "dtl.waiting_ns",
+                       "with nothing to run, or waiting for a page", &DispatchEntry::waitingTicks);
+    fields.addInterval("dtl.ready_to_enqueue_time", "dtl.ready_ns",
+                       "runnable, but not yet on the hypervisor's queue",
+                       &DispatchEntry::readyTicks);
+    fields.addInterval("dtl.enqueue_to_dispatch_time", "dtl.queued_ns",
+                       "on the hypervisor's dispatch queue", &DispatchEntry::queuedTicks);
+    fields.add({.name = "dtl.timebase", .description = "The timebase when the vCPU stopped"},
+               [](const DispatchEntry& entry) { return TimebaseTicks{entry.timebase}; });
+    fields.add({.name = "dtl.processor_id",
+                .description = "The physical processor thread on which the vCPU resumed"},
+               &DispatchEntry::processor);
+    fields.addOfSample(
+        {.name = "dtl.moved",
+         .description = "1 if the vCPU resumed on another processor than at its last entry"},
+        [&log](const Trace& loaded, SampleIndex sample) {
+            return FieldValue(log.changedProcessor(loaded, sample));
+        });
+    fields.addAddress("dtl.fault_addr", "The faulting page; valid only after a page fault",
+                      &DispatchEntry::faultAddress);
+    fields.addAddress("dtl.srr0", "The instruction address at which the vCPU stopped",
+                      &DispatchEntry::srr0);
+    fields.addAddress("dtl.srr1", "The machine state register then; 0x4000 is set in user mode",
+                      &DispatchEntry::srr1);
+
+    trace.describers.emplace_back(
+        [&log](const Profile& profile, SampleIndex sample, std::vector<DetailSection>& sections) {
+            if (profile.trace->samples.event[sample] == log.event) {
+                sections.push_back(describeAbsence(log.entryOf(*profile.trace, sample)));
+            }
+        });
+}
+
+} // namespace perfscope

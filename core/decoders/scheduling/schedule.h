@@ -50,8 +50,10 @@ struct SpanDoubts {
     bool openEnd : 1 = false;
     /// Records were lost during it.
     bool lost : 1 = false;
+    /// Queued only: an interrupt woke it, so the task of the wake-up's sample is a bystander.
+    bool wokenByInterrupt : 1 = false;
 
-    bool any() const { return openBegin || openEnd || lost; }
+    bool isOpen() const { return openBegin || openEnd; }
 };
 
 struct StateSpan {
@@ -103,13 +105,28 @@ struct SpanSequence {
 using ThreadStates = SpanSequence<StateSpan>;
 using CpuRuns = SpanSequence<RunSpan>;
 
+/// The spans [first, last] of a thread, from leaving a CPU to running again.
+struct WaitSpans {
+    std::size_t first = 0;
+    std::size_t last = 0;
+};
+
+/// The wait that a waiting span belongs to: being blocked and then being queued are one wait.
+WaitSpans waitAround(const ThreadStates& states, std::size_t index);
+
 /// Which records the spans were built from. Each stretch of time comes from one of them.
 struct ScheduleSources {
     bool switchRecords = false;
     bool switchTracepoint = false;
     bool wakeups = false;
+    /// Some waits have a sample for their cause.
+    bool causes = false;
+    /// Every task on the recorded CPUs is covered, and not just chosen ones.
+    bool systemWide = false;
     /// Only where there is neither kind of switch: the direct samples of `--off-cpu`.
     bool offCpuSamples = false;
+
+    bool hasSwitches() const { return switchRecords || switchTracepoint; }
 };
 
 /// An extension of the trace, filled when the decoders of a rank above 20 `analyze`. A trace

@@ -1,0 +1,87 @@
+#include "core/query/waits/wait_places.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace perfscope {
+namespace {
+
+bool isPartOfSwitching(std::string_view name) {
+    return name.empty() || name.find("schedule") != std::string_view::npos ||
+           name.find("sched_switch") != std::string_view::npos || name.starts_with("perf_") ||
+           name.starts_with("__perf_") || name.starts_with("___perf_");
+}
+
+} // namespace
+
+WaitSite siteOf(const Profile& profile, StackId stack) {
+    const StackTable& stacks = profile.trace->stacks;
+    const Names& names = *profile.names;
+    WaitSite site;
+    std::vector<FunctionId> inKernel;
+    for (const FrameId frame : stacks[stack]) {
+        const FunctionId function = names.functionOf[frame];
+        if (stacks.frames[frame].mode != CpuMode::Kernel) {
+            const std::span<const FunctionId> inlined = names.inlinedAt(frame);
+            site.functions.insert(site.functions.end(), inlined.begin(), inlined.end());
+            site.functions.push_back(function);
+        } else if (!inKernel.empty() || !isPartOfSwitching(names.functions[function].name)) {
+            inKernel.push_back(function);
+        }
+    }
+    // Frame pointers often lead on past the outermost function, to addresses that mean nothing.
+    while (!site.functions.empty() && !names.functions[site.functions.back()].binary) {
+        site.functions.pop_back();
+    }
+    if (!inKernel.empty()) {
+        site.channel = inKernel.front();
+    }
+    if (site.functions.empty()) {
+        site.functions = std::move(inKernel);
+    }
+    return site;
+}
+
+std::string siteLabel(const Profile& profile, const WaitSite& site) {
+    std::string label;
+    for (const FunctionId function : site.functions) {
+        label += label.empty() ? "" : " ← ";
+        appendFunctionLabel(label, *profile.trace, profile.names->functions[function]);
+    }
+    return label;
+}
+
+std::vector<WaitPlace> placesOfWaits(const Profile& profile, std::span<const WaitTotal> totals,
+                                     const std::stop_token& stop) {
+    using PlaceKey = std::tuple<std::vector<FunctionId>, std::optional<FunctionId>, ThreadState>;
+    absl::flat_hash_map<PlaceKey, std::size_t> bySite;
+    absl::flat_hash_map<std::pair<StackId, ThreadState>, std::size_t> byStack;
+    std::vector<WaitPlace> places;
+    for (const WaitTotal& total : totals) {
+        throwIfStopped(stop);
+        const auto [known, isNewStack] = byStack.try_emplace({total.stack, total.state});
+        if (isNewStack) {
+            WaitSite site = siteOf(profile, total.stack);
+            const auto [entry, isNewSite] =
+                bySite.try_emplace({site.functions, site.channel, total.state}, places.size());
+            if (isNewSite) {
+                places.push_back({std::move(site), total.state, total.stack, {}, {}});
+            }
+            known->second = entry->second;
+        }
+        places[known->second].sum.add(total.sum);
+        places[known->second].threads.push_back(total.thread);
+    }
+    for (WaitPlace& place : places) {
+        std::ranges::sort(place.threads);
+        place.threads.erase(std::ranges::unique(place.threads).begin(), place.threads.end());
+    }
+    std::ranges::sort(places, std::greater(), [](const WaitPlace& place) {
+        return std::tuple(!place.site.functions.empty(), place.sum.time, place.sum.longestAt);
+    });
+    return places;
+}
+
+} // namespace perfscope

@@ -8,7 +8,9 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace perfscope {
@@ -16,7 +18,21 @@ namespace perfscope {
 enum class ExitStatus { Done = 0, Failed = 1, WrongUsage = 2, Damaged = 3 };
 
 /// The options that only some commands take.
-enum class Option { Fields, By, Sum, Limit, Format, To, Output, View, Baseline, Weight, Size };
+enum class Option {
+    Fields,
+    By,
+    Sum,
+    Limit,
+    Format,
+    To,
+    Output,
+    View,
+    Baseline,
+    Weight,
+    Size,
+    Theme,
+    KeepOpen
+};
 
 /// The command line as typed. An empty string is an option that was not given.
 struct Arguments {
@@ -39,6 +55,8 @@ struct Arguments {
     std::filesystem::path baseline;
     /// The window's width and height in pixels.
     std::optional<std::pair<int, int>> size;
+    std::string theme;
+    bool keepOpen = false;
 };
 
 struct Command {
@@ -53,6 +71,16 @@ struct Command {
 
 /// What --event, --filter, --time and --weight select. Throws UsageError.
 Selection selectionFrom(const Arguments& arguments, const Trace& trace);
+
+/// The fields with these names. One that the trace lacks gets a message. Throws UsageError.
+std::vector<Field> requireFields(const Trace& trace, std::span<const std::string> names);
+
+/// Names the trace as deeply as the fields and the selection's filter need.
+Profile nameForFields(const LoadedTrace& loaded, std::span<const Field> fields,
+                      const Selection& selection);
+
+/// One line on standard error, safe for a terminal.
+void printMessage(std::string_view text);
 
 /// Prints the notices that bear on the output to standard error, and says how to exit.
 ExitStatus finishWithNotices(const Profile& profile);

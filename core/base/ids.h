@@ -34,6 +34,7 @@ inline constexpr Nanoseconds kNoTime = std::numeric_limits<Nanoseconds>::max();
 inline constexpr TaskId kNoTask{std::numeric_limits<std::uint32_t>::max()};
 inline constexpr MappingId kNoMapping{std::numeric_limits<std::uint32_t>::max()};
 inline constexpr StackId kEmptyStack{0};
+inline constexpr Address kLastAddress = std::numeric_limits<Address>::max();
 
 template <typename Id>
 constexpr std::size_t indexOf(Id id) {

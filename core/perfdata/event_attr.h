@@ -106,6 +106,8 @@ struct EventAttr {
     std::int32_t clockId = 0;
 
     bool samples(SampleBit bit) const { return sampleType.has(bit); }
+    /// cpu-clock or task-clock, whose periods are nanoseconds.
+    bool isCpuClock() const { return type == kSoftwareEvent && config <= 1; }
     /// The fields that can be found in a sample. An unknown one may lie anywhere after the period.
     BitSet<SampleBit> readableFields() const {
         constexpr std::uint64_t kKnown =

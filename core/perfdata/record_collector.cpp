@@ -99,7 +99,7 @@ void RecordCollector::addSample(Bytes record, RecordLocation location) {
         ++ownerless_;
         return;
     }
-    if (location.offset() - chunk_.begin.offset() >= kChunkBytes || chunk_.size == 0) {
+    if (chunk_.size == 0 || location.offset() - chunk_.begin.offset() >= kChunkBytes) {
         closeChunk();
         chunk_.begin = location;
         chunk_.timeBefore = lastTime_;

@@ -68,6 +68,8 @@ std::optional<EventId> defaultEvent(const Trace& trace);
 /// By its name, or by its name without modifiers where that fits only one. Throws UsageError.
 EventId findEvent(const Trace& trace, std::string_view name);
 
+/// "14880.3269" as nanoseconds, without rounding; absent for any other text.
+std::optional<Nanoseconds> parseSeconds(std::string_view text);
 /// "FROM,TO" in seconds, either of which may be empty; TO is included. Throws UsageError.
 TimeRange parseTimeRange(std::string_view text);
 /// The text that parseTimeRange turns into `range`.

@@ -53,6 +53,8 @@ public:
     SpaceVersion kernelVersionAt(Nanoseconds time, TimeRange* during = nullptr) const;
     /// The version of a space that never has a mapping.
     SpaceVersion emptyVersion() const;
+    /// For a guest or the hypervisor: one mapping of a Foreign binary covers everything.
+    SpaceVersion foreignVersion(CpuMode mode) const;
     MappingLookup find(SpaceVersion version, Address address) const;
 
 private:

@@ -7,6 +7,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -81,6 +82,7 @@ public:
 
 private:
     std::deque<Field> fields_;
+    std::map<std::string, std::size_t, std::less<>> placeByName_;
 };
 
 } // namespace perfscope

@@ -45,9 +45,11 @@ public:
     /// Supplies the user part of the deferred callchains with this tid and cookie.
     void addDeferredCallchain(std::int32_t tid, std::uint64_t cookie, Words frames);
 
+    /// Makes the first `count` slots, for the `rowCount` records of each event. The caller fills
+    /// in their locations.
+    void reserveRecorded(std::size_t count);
     /// Adds `count` consecutive slots and returns the first. Each must be written or dropped.
-    /// `fromRecords` gives the event a column for the records' locations, which the caller fills.
-    SampleSlot reserve(EventId event, std::size_t count, bool fromRecords = false);
+    SampleSlot reserve(EventId event, std::size_t count);
 
     /// Stores the members that the event carries. `sample.time` picks the task and mappings even
     /// when it is not marked present; the stored sample then has no time.
@@ -62,6 +64,8 @@ public:
     void publishStacks();
 
 private:
+    static void resizeColumns(Event& event);
+
     struct State;
     std::unique_ptr<State> state_;
 };

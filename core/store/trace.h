@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/notices.h"
+#include "core/perfdata/event_table.h"
 #include "core/perfdata/file_facts.h"
 #include "core/perfdata/host_facts.h"
 #include "core/perfdata/record_store.h"
@@ -53,6 +54,8 @@ struct Trace {
     std::vector<SampleDescriber> describers;
     Notices notices;
     std::shared_ptr<const RecordStore> records;
+    /// The events as the file describes them, for reading a record again.
+    EventTable recordedEvents;
 
     /// Without timestamps, every time in the trace is a sample's position in the file.
     bool hasTime = false;

@@ -125,7 +125,13 @@ public:
     Profile load(const LoadOptions& options = {}, const FileForm& form = {}) const;
 
 private:
+    /// "PERFILE2" when written little-endian.
+    static constexpr std::uint64_t kMagic = 0x3245'4c49'4652'4550;
+
+    static std::string padded(std::string bytes);
     std::uint64_t idOf(const Where& at) const;
+    /// One of the fields that samples and trailers share, if the event has it.
+    std::string wordFor(SampleBit bit, const Where& at) const;
     std::string framed(RecordType type, const std::string& body, std::uint16_t misc = 0) const;
     std::string attr(const EventSpec& event, std::uint32_t size) const;
     std::string tracingData() const;

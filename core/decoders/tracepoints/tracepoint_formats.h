@@ -4,6 +4,7 @@
 #include "core/base/ids.h"
 #include "core/perfdata/byte_cursor.h"
 
+#include <bit>
 #include <map>
 #include <optional>
 #include <string>
@@ -32,6 +33,10 @@ struct TracepointField {
     std::optional<Bytes> bytes(Bytes payload) const;
     std::optional<std::uint64_t> integer(Bytes payload) const;
     std::optional<std::string_view> text(Bytes payload) const;
+
+    static bool isIntegerSize(std::size_t size) { return std::has_single_bit(size) && size <= 8; }
+    /// The value of the field, or of one element, whose size must pass that test.
+    std::uint64_t integerFrom(Bytes stored) const;
 };
 
 struct TracepointFormat {

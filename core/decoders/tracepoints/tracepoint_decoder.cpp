@@ -1,0 +1,137 @@
+// Makes each field of each recorded tracepoint a `trace.` field.
+#include "core/decoders/decoder.h"
+#include "core/decoders/tracepoints/tracing_data.h"
+#include "core/store/payloads.h"
+#include "core/store/text_pool.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace perfscope {
+namespace {
+
+/// The layout of one name in each event that has it.
+using FieldByEvent = absl::flat_hash_map<EventId, const TracepointField*>;
+
+/// Text, unless one integer type holds the values of all the events.
+FieldType commonType(const FieldByEvent& layouts) {
+    bool hasSigned = false;
+    bool hasLargeUnsigned = false;
+    for (const auto& [event, field] : layouts) {
+        if (field->shape != TracepointField::Shape::Integer) {
+            return FieldType::Text;
+        }
+        hasSigned = hasSigned || field->isSigned;
+        hasLargeUnsigned = hasLargeUnsigned || (!field->isSigned && field->size == 8);
+    }
+    if (!hasSigned) {
+        return FieldType::Unsigned;
+    }
+    return hasLargeUnsigned ? FieldType::Text : FieldType::Signed;
+}
+
+std::string numbersAsText(const TracepointField& field, Bytes stored) {
+    const std::size_t claimed =
+        field.shape == TracepointField::Shape::Integer ? field.size : field.elementSize;
+    const std::size_t step = TracepointField::isIntegerSize(claimed) ? claimed : 1;
+    std::string text;
+    for (std::size_t offset = 0; offset + step <= stored.size(); offset += step) {
+        const std::uint64_t value = field.integerFrom(stored.subspan(offset, step));
+        text += offset == 0 ? "" : " ";
+        text += field.isSigned ? std::to_string(static_cast<std::int64_t>(value))
+                               : std::to_string(value);
+    }
+    return text;
+}
+
+FieldValue codeOfText(const TracepointField& field, Bytes payload, TextPool& pool) {
+    const std::optional<Bytes> stored = field.bytes(payload);
+    if (!stored) {
+        return std::nullopt;
+    }
+    return field.shape == TracepointField::Shape::Text ? pool.codeOf(textBeforeNul(*stored))
+                                                       : pool.codeOf(numbersAsText(field, *stored));
+}
+
+Field makeTraceField(const Trace& trace, const std::string& name, const FieldByEvent& layouts) {
+    Field field{.name = "trace." + name, .type = commonType(layouts)};
+    for (const auto& entry : layouts) {
+        field.events.push_back(entry.first);
+    }
+    std::ranges::sort(field.events);
+    field.description = fmt::format(
+        "{} in {}{}", layouts.at(field.events.front())->type,
+        trace.events[field.events.front()].name,
+        layouts.size() > 1 ? " and " + formatCount(layouts.size() - 1, "other event") : "");
+    const auto pool = field.isText() ? std::make_shared<TextPool>() : nullptr;
+    field.read = recordReader(field.events, [layouts, pool](EventId event, const Sample& sample) {
+        const TracepointField& layout = *layouts.at(event);
+        return pool ? codeOfText(layout, sample.raw, *pool) : layout.integer(sample.raw);
+    });
+    field.appendText = [pool](const Profile&, std::uint64_t code, std::string& out) {
+        pool->append(code, out);
+    };
+    return field;
+}
+
+class TracepointDecoder : public Decoder {
+public:
+    explicit TracepointDecoder(Trace& trace) : trace_(trace) {}
+
+    void analyze() override {
+        std::vector<std::string> names;
+        absl::flat_hash_map<std::string, FieldByEvent> layouts;
+        for (const auto& [event, format] : trace_.extension<TracepointFormats>()->byEvent) {
+            if (!trace_.events[event].carries(SampleBit::Raw)) {
+                continue;
+            }
+            for (const TracepointField& field : format.fields) {
+                if (!layouts.contains(field.name)) {
+                    names.push_back(field.name);
+                }
+                layouts[field.name][event] = &field;
+            }
+        }
+        for (const std::string& name : names) {
+            trace_.fields.add(makeTraceField(trace_, name, layouts[name]));
+        }
+    }
+
+private:
+    Trace& trace_;
+};
+
+std::unique_ptr<Decoder> makeTracepointDecoder(DecodeContext& context) {
+    Trace& trace = context.trace;
+    auto& byEvent = trace.addExtension<TracepointFormats>().byEvent;
+    const TracingData data = parseTracingData(context.recording.tracingData);
+    std::uint64_t undescribed = 0;
+    for (const EventId id : trace.events.ids()) {
+        Event& event = trace.events[id];
+        if (event.attr.type != kTracepointEvent) {
+            continue;
+        }
+        const auto found = data.formats.find(event.attr.config);
+        if (found == data.formats.end()) {
+            ++undescribed;
+            continue;
+        }
+        byEvent[id] = found->second;
+        if (event.name == defaultEventName(event.attr)) {
+            event.name = found->second.name;
+        }
+    }
+    if (undescribed > 0) {
+        trace.notices.add(Severity::Warning,
+                          fmt::format("The fields of {} cannot be read: the formats are {}.",
+                                      formatCount(undescribed, "tracepoint"),
+                                      data.isDamaged ? "damaged" : "not in the trace"));
+    }
+    return std::make_unique<TracepointDecoder>(trace);
+}
+
+const Registration<DecoderType> kTracepointDecoder({.rank = 0, .make = makeTracepointDecoder});
+
+} // namespace
+} // namespace perfscope

@@ -1,0 +1,70 @@
+#include "core/load/host_assumptions.h"
+
+#include "core/symbols/files/this_machine.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+
+namespace perfscope {
+namespace {
+
+bool wasRecordedHere(const Trace& trace) {
+    const auto kernel = std::ranges::find(trace.spaces.binaries, BinaryKind::Kernel, &Binary::kind);
+    return !trace.host.hostName.empty() && mayBeThisHost(trace.host) && !kernel->buildId.empty() &&
+           kernel->buildId == runningKernelBuildId();
+}
+
+/// In perf's spelling for x86 and Arm; empty elsewhere.
+std::string cpuidOfThisMachine() {
+    std::map<std::string, std::string> facts;
+    std::ifstream cpuinfo("/proc/cpuinfo");
+    for (std::string line; std::getline(cpuinfo, line) && !line.empty();) {
+        std::pair<std::string, std::string> fact = absl::StrSplit(line, ':');
+        absl::StripAsciiWhitespace(&fact.first);
+        absl::StripAsciiWhitespace(&fact.second);
+        facts.insert(fact);
+    }
+    if (facts.contains("vendor_id") && facts.contains("cpu family")) {
+        return fmt::format("{},{},{},{}", facts["vendor_id"], facts["cpu family"], facts["model"],
+                           facts["stepping"]);
+    }
+    std::string midr;
+    std::ifstream("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1") >> midr;
+    return midr;
+}
+
+std::map<std::uint32_t, std::string> pmuNamesOfThisMachine() {
+    std::map<std::uint32_t, std::string> names;
+    std::error_code ignored;
+    for (const auto& pmu :
+         std::filesystem::directory_iterator("/sys/bus/event_source/devices", ignored)) {
+        if (std::uint32_t type = 0; std::ifstream(pmu.path() / "type") >> type) {
+            names[type] = pmu.path().filename();
+        }
+    }
+    return names;
+}
+
+} // namespace
+
+void assumeHostFacts(Trace& trace, bool userSaysRecordedHere) {
+    HostFacts& host = trace.host;
+    const bool lacksFacts = host.cpuid.empty() || host.pmuNames.empty();
+    if (!lacksFacts || (!userSaysRecordedHere && !wasRecordedHere(trace))) {
+        return;
+    }
+    if (host.cpuid.empty()) {
+        host.cpuid = cpuidOfThisMachine();
+        host.cpuidIsAssumed = !host.cpuid.empty();
+    }
+    if (host.pmuNames.empty()) {
+        host.pmuNames = pmuNamesOfThisMachine();
+        host.pmuNamesAreAssumed = !host.pmuNames.empty();
+    }
+}
+
+} // namespace perfscope

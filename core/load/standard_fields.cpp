@@ -1,0 +1,310 @@
+#include "core/load/standard_fields.h"
+
+#include "core/load/side_band.h"
+#include "core/store/payloads.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <iterator>
+
+namespace perfscope {
+namespace {
+
+std::vector<EventId> eventsCarrying(const Trace& trace, std::initializer_list<SampleBit> bits) {
+    return trace.eventsWhere(
+        [&](const Event& event) { return (event.carried.bits & bitsOf(bits).bits) != 0; });
+}
+
+std::vector<EventId> everyEvent(const Trace& trace) {
+    return trace.eventsWhere([](const Event&) { return true; });
+}
+
+FieldReader columnReader(Column<std::uint64_t> EventColumns::* column) {
+    return eachSample([column](const Profile& profile, SampleIndex sample) {
+        return profile.trace->value(column, sample);
+    });
+}
+
+/// `read` is a function of the TaskId and the Task.
+template <typename Read>
+FieldReader taskReader(Read read) {
+    return eachSample([read](const Profile& profile, SampleIndex sample) -> FieldValue {
+        const TaskId task = profile.trace->samples.task[sample];
+        return task == kNoTask ? FieldValue() : read(task, profile.trace->tasks.tasks[task]);
+    });
+}
+
+/// `read` is a function of the Profile and the FrameId.
+template <typename Read>
+FieldReader leafReader(Read read) {
+    return eachSample([read](const Profile& profile, SampleIndex sample) -> FieldValue {
+        const std::optional<FrameId> leaf = profile.trace->leafFrame(sample);
+        return leaf ? read(profile, *leaf) : FieldValue();
+    });
+}
+
+FieldValue codeOfStack(StackId stack) {
+    return stack == kEmptyStack ? FieldValue() : indexOf(stack);
+}
+
+void addIdentityFields(Trace& trace) {
+    FieldRegistry& fields = trace.fields;
+    fields.add({.name = "event",
+                .description = "The event that was sampled",
+                .type = FieldType::Text,
+                .events = everyEvent(trace),
+                .read = eachSample([](const Profile& profile, SampleIndex sample) {
+                    return indexOf(profile.trace->samples.event[sample]);
+                }),
+                .appendText = [](const Profile& profile, std::uint64_t code, std::string& out) {
+                    out += profile.trace->events[static_cast<EventId>(code)].name;
+                }});
+    fields.add({.name = "time",
+                .description = "When the sample was taken, on the trace's clock",
+                .unit = Unit::Timestamp,
+                .events = eventsCarrying(trace, {SampleBit::Time}),
+                .read = eachSample([](const Profile& profile, SampleIndex sample) {
+                    const Nanoseconds time = profile.trace->samples.time[sample];
+                    return profile.trace->hasTime && time != kNoTime ? FieldValue(time)
+                                                                     : std::nullopt;
+                })});
+    fields.add({.name = "cpu",
+                .description = "The CPU that took the sample",
+                .events = eventsCarrying(trace, {SampleBit::Cpu}),
+                .read = eachSample([](const Profile& profile, SampleIndex sample) {
+                    const CpuNumber cpu = profile.trace->samples.cpu[sample];
+                    return cpu == kNoCpu ? std::nullopt : FieldValue(cpu);
+                })});
+    const std::vector<EventId> withTasks = eventsCarrying(trace, {SampleBit::Tid});
+    fields.add({.name = "pid",
+                .description = "The process id",
+                .type = FieldType::Signed,
+                .events = withTasks,
+                .read = taskReader([](TaskId, const Task& task) {
+                    const bool isUnknown = task.pid == kNoTid && task.tid != kNoTid;
+                    return isUnknown ? std::nullopt : FieldValue(task.pid);
+                })});
+    fields.add({.name = "tid",
+                .description = "The thread id",
+                .type = FieldType::Signed,
+                .events = withTasks,
+                .read = taskReader([](TaskId, const Task& task) { return FieldValue(task.tid); })});
+    fields.add({.name = "comm",
+                .description = "The thread's name at the time of the sample",
+                .type = FieldType::Text,
+                .events = withTasks,
+                .read = taskReader([](TaskId id, const Task& task) {
+                    return task.comm ? FieldValue(indexOf(id)) : std::nullopt;
+                }),
+                .appendText = [](const Profile& profile, std::uint64_t code, std::string& out) {
+                    out += *profile.trace->tasks.tasks[static_cast<TaskId>(code)].comm;
+                }});
+    fields.add({.name = "period",
+                .description = "How much of the event the sample stands for",
+                .unit = Unit::Count,
+                .events = everyEvent(trace),
+                .read = eachSample([](const Profile& profile, SampleIndex sample) {
+                    return profile.trace->period(sample);
+                })});
+}
+
+void appendCallchainText(const Profile& profile, std::uint64_t code, std::string& out) {
+    constexpr std::size_t kLongestAddress = sizeof(" 0x") - 1 + 16;
+    const StackTable& stacks = profile.trace->stacks;
+    const std::span<const FrameId> frames = stacks[static_cast<StackId>(code)];
+    const std::size_t start = out.size();
+    out.resize(start + frames.size() * kLongestAddress);
+    char* next = out.data() + start;
+    for (const FrameId frame : frames) {
+        *next++ = '0';
+        *next++ = 'x';
+        next = std::to_chars(next, out.data() + out.size(), stacks.frames[frame].address, 16).ptr;
+        *next++ = ' ';
+    }
+    out.resize(static_cast<std::size_t>(next - out.data()) - 1);
+}
+
+void appendStackText(const Profile& profile, std::uint64_t code, std::string& out) {
+    const Names& names = *profile.names;
+    const std::span<const FrameId> frames = profile.trace->stacks[static_cast<StackId>(code)];
+    const auto append = [&](FunctionId function) {
+        appendFunctionLabel(out, *profile.trace, names.functions[function]);
+        out += ';';
+    };
+    std::for_each(frames.rbegin(), frames.rend(), [&](FrameId frame) {
+        append(names.functionOf[frame]);
+        const std::span<const FunctionId> inlined = names.inlinedAt(frame);
+        std::for_each(inlined.rbegin(), inlined.rend(), append);
+    });
+    out.pop_back();
+}
+
+void addCodeFields(Trace& trace) {
+    FieldRegistry& fields = trace.fields;
+    const std::vector<EventId> withCode =
+        eventsCarrying(trace, {SampleBit::Ip, SampleBit::Callchain});
+    fields.add({.name = "ip",
+                .description = "The address of the sampled instruction",
+                .type = FieldType::Hex,
+                .events = withCode,
+                .read = leafReader([](const Profile& profile, FrameId leaf) {
+                    return profile.trace->stacks.frames[leaf].address;
+                })});
+    fields.add({.name = "sym",
+                .description = "The symbol that holds the instruction",
+                .type = FieldType::Text,
+                .needs = NameDepth::Symbols,
+                .events = withCode,
+                .read = leafReader([](const Profile& profile, FrameId leaf) {
+                    const FunctionId function = profile.names->functionOf[leaf];
+                    return profile.names->functions[function].name.empty() ? FieldValue()
+                                                                           : indexOf(function);
+                }),
+                .appendText = [](const Profile& profile, std::uint64_t code, std::string& out) {
+                    out += profile.names->functions[static_cast<FunctionId>(code)].name;
+                }});
+    fields.add({.name = "dso",
+                .description = "The mapped file that holds the instruction",
+                .type = FieldType::Text,
+                .events = withCode,
+                .read = leafReader([](const Profile& profile, FrameId leaf) {
+                    const MappingId mapping = profile.trace->stacks.frames[leaf].mapping;
+                    return mapping == kNoMapping
+                               ? FieldValue()
+                               : indexOf(profile.trace->spaces.mappings[mapping].binary);
+                }),
+                .appendText = [](const Profile& profile, std::uint64_t code, std::string& out) {
+                    out += profile.trace->spaces.binaries[static_cast<BinaryId>(code)].path;
+                }});
+    fields.add(
+        {.name = "srcline",
+         .description = "The source line of the instruction, in the innermost inlined function",
+         .type = FieldType::Text,
+         .needs = NameDepth::Lines,
+         .events = withCode,
+         .read = leafReader([](const Profile& profile, FrameId leaf) {
+             const auto& lines = profile.names->lineOf;
+             const SourceLine place = lines.empty() ? SourceLine() : lines[leaf];
+             return place.line == 0 ? FieldValue() : std::uint64_t{place.file} << 32 | place.line;
+         }),
+         .appendText = [](const Profile& profile, std::uint64_t code, std::string& out) {
+             fmt::format_to(std::back_inserter(out), "{}:{}",
+                            profile.names->sourceFiles[code >> 32], bitField(code, 0, 32));
+         }});
+    fields.add(
+        {.name = "callchain",
+         .description = "The recorded addresses, leaf first",
+         .type = FieldType::Text,
+         .events = eventsCarrying(trace, {SampleBit::Callchain}),
+         .read = eachSample([](const Profile& profile, SampleIndex sample) {
+             return codeOfStack(
+                 profile.trace->value(&EventColumns::callchain, sample).value_or(kEmptyStack));
+         }),
+         .appendText = appendCallchainText});
+    fields.add({.name = "stack",
+                .description = "The functions after unwinding and inlining, root first",
+                .type = FieldType::Stack,
+                .needs = NameDepth::Lines,
+                .events = withCode,
+                .read = eachSample([](const Profile& profile, SampleIndex sample) {
+                    return codeOfStack(profile.trace->samples.stack[sample]);
+                }),
+                .appendText = appendStackText});
+}
+
+void addColumnFields(Trace& trace) {
+    const auto addHex = [&](const char* name, const char* description, SampleBit bit,
+                            Column<std::uint64_t> EventColumns::* column) {
+        trace.fields.add({.name = name,
+                          .description = description,
+                          .type = FieldType::Hex,
+                          .events = eventsCarrying(trace, {bit}),
+                          .read = columnReader(column)});
+    };
+    addHex("addr", "The data address", SampleBit::Addr, &EventColumns::addr);
+    addHex("phys_addr", "The physical data address", SampleBit::PhysAddr, &EventColumns::physAddr);
+    addHex("data_src", "Where the data came from, as the kernel encodes it", SampleBit::DataSrc,
+           &EventColumns::dataSrc);
+    addHex("transaction", "Transaction flags and abort code", SampleBit::Transaction,
+           &EventColumns::transaction);
+    trace.fields.add(
+        {.name = "weight",
+         .description = "The cost that the hardware gave the sample, usually in cycles",
+         .unit = Unit::Count,
+         .events = eventsCarrying(trace, {SampleBit::Weight, SampleBit::WeightStruct}),
+         .read = eachSample([](const Profile& profile, SampleIndex sample) {
+             const FieldValue weight = profile.trace->value(&EventColumns::weight, sample);
+             const bool hasParts = profile.trace->eventOf(sample).carries(SampleBit::WeightStruct);
+             return weight && hasParts ? bitField(*weight, 0, 32) : weight;
+         })});
+    trace.fields.add({.name = "ins_lat",
+                      .description = "The instruction's latency: the second part of the weight",
+                      .unit = Unit::Cycles,
+                      .events = eventsCarrying(trace, {SampleBit::WeightStruct}),
+                      .read = eachSample([](const Profile& profile, SampleIndex sample) {
+                          const FieldValue weight =
+                              profile.trace->value(&EventColumns::weight, sample);
+                          const bool hasParts =
+                              profile.trace->eventOf(sample).carries(SampleBit::WeightStruct);
+                          return weight && hasParts ? bitField(*weight, 32, 16) : FieldValue();
+                      })});
+    const auto& paths = trace.extension<CgroupPaths>()->byId;
+    trace.fields.add({.name = "cgroup",
+                      .description = "The path of the thread's cgroup",
+                      .type = FieldType::Text,
+                      .events = eventsCarrying(trace, {SampleBit::Cgroup}),
+                      .read = eachSample([&paths](const Profile& profile, SampleIndex sample) {
+                          const FieldValue id = profile.trace->value(&EventColumns::cgroup, sample);
+                          return id && paths.contains(*id) ? id : std::nullopt;
+                      }),
+                      .appendText = [&paths](const Profile&, std::uint64_t code, std::string& out) {
+                          out += paths.at(code);
+                      }});
+}
+
+Field recordField(const Trace& trace, Field field, std::initializer_list<SampleBit> bits,
+                  std::uint64_t Sample::* member) {
+    field.events = eventsCarrying(trace, bits);
+    field.read = recordReader(field.events,
+                              [member](EventId, const Sample& sample) { return sample.*member; });
+    return field;
+}
+
+void addRecordFields(Trace& trace) {
+    Field id = recordField(trace, {"id", "The descriptor of the event that wrote the sample"},
+                           {SampleBit::Id, SampleBit::Identifier}, &Sample::id);
+    id.read = [fromRecord = id.read](const Profile& profile, std::span<const SampleIndex> samples,
+                                     std::span<FieldValue> values) {
+        fromRecord(profile, samples, values);
+        for (std::size_t index = 0; index < samples.size(); ++index) {
+            if (const FieldValue stored = profile.trace->value(&EventColumns::id, samples[index])) {
+                values[index] = stored;
+            }
+        }
+    };
+    trace.fields.add(std::move(id));
+    trace.fields.add(recordField(trace, {"stream_id", "The inherited copy of that descriptor"},
+                                 {SampleBit::StreamId}, &Sample::streamId));
+    trace.fields.add(recordField(trace,
+                                 {.name = "data_page_size",
+                                  .description = "The size of the data's page",
+                                  .unit = Unit::Bytes},
+                                 {SampleBit::DataPageSize}, &Sample::dataPageSize));
+    trace.fields.add(recordField(trace,
+                                 {.name = "code_page_size",
+                                  .description = "The size of the code's page",
+                                  .unit = Unit::Bytes},
+                                 {SampleBit::CodePageSize}, &Sample::codePageSize));
+}
+
+} // namespace
+
+void addStandardFields(Trace& trace) {
+    addIdentityFields(trace);
+    addCodeFields(trace);
+    addColumnFields(trace);
+    addRecordFields(trace);
+}
+
+} // namespace perfscope

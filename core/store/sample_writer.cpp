@@ -1,0 +1,180 @@
+#include "core/store/sample_writer.h"
+
+#include "core/base/parallel.h"
+#include "core/store/stack_builder.h"
+#include "core/store/time_order.h"
+
+#include <array>
+
+namespace perfscope {
+namespace {
+
+struct WordColumn {
+    BitSet<SampleBit> bits;
+    Column<std::uint64_t> EventColumns::* column;
+    std::uint64_t Sample::* member;
+};
+
+constexpr auto kWordColumns = std::to_array<WordColumn>({
+    {bitsOf({SampleBit::Addr}), &EventColumns::addr, &Sample::addr},
+    {bitsOf({SampleBit::PhysAddr}), &EventColumns::physAddr, &Sample::physAddr},
+    {bitsOf({SampleBit::Weight, SampleBit::WeightStruct}), &EventColumns::weight, &Sample::weight},
+    {bitsOf({SampleBit::DataSrc}), &EventColumns::dataSrc, &Sample::dataSrc},
+    {bitsOf({SampleBit::Transaction}), &EventColumns::transaction, &Sample::transaction},
+    {bitsOf({SampleBit::Cgroup}), &EventColumns::cgroup, &Sample::cgroup},
+    {bitsOf({SampleBit::Period}), &EventColumns::period, &Sample::period},
+});
+
+/// A thread's task and address spaces, for as long as none of them changes.
+struct ThreadContext {
+    std::int32_t pid = kNoTid;
+    std::int32_t tid = kNoTid;
+    TimeRange during;
+    TaskId task = kNoTask;
+    StackBuilder::Spaces spaces;
+};
+
+struct WriterThread {
+    static constexpr std::size_t kContextCount = 4096;
+
+    explicit WriterThread(StackSources& sources) : builder(sources) {}
+
+    StackBuilder builder;
+    std::array<ThreadContext, kContextCount> contexts;
+};
+
+} // namespace
+
+struct SampleWriter::State {
+    Trace& trace;
+    TaskHistory& tasks;
+    StackSources sources{trace.spaces};
+    std::vector<std::unique_ptr<WriterThread>> threads{workerCount()};
+
+    WriterThread& thisThread() {
+        std::unique_ptr<WriterThread>& thread = threads[workerIndex()];
+        if (!thread) {
+            thread = std::make_unique<WriterThread>(sources);
+        }
+        return *thread;
+    }
+
+    ThreadContext contextOf(WriterThread& thread, const Sample& sample) {
+        const AddressSpaces& spaces = trace.spaces;
+        const Nanoseconds time = std::min(sample.time, kNoTime - 1);
+        if (!sample.has(SampleBit::Tid)) {
+            return {.spaces = {spaces.emptyVersion(), spaces.kernelVersionAt(time)}};
+        }
+        ThreadContext& context =
+            thread.contexts[static_cast<std::uint32_t>(sample.tid) % WriterThread::kContextCount];
+        if (context.tid != sample.tid || context.pid != sample.pid ||
+            !context.during.contains(time)) {
+            const TaskHistory::Found found = tasks.find(time, sample.pid, sample.tid);
+            TimeRange during = found.during;
+            const StackBuilder::Spaces versions{spaces.versionAt(found.process, time, &during),
+                                                spaces.kernelVersionAt(time, &during)};
+            context = {sample.pid, sample.tid, during, found.task, versions};
+        }
+        return context;
+    }
+};
+
+SampleWriter::SampleWriter(Trace& trace, TaskHistory& tasks) : state_(new State{trace, tasks}) {}
+
+SampleWriter::~SampleWriter() = default;
+
+void SampleWriter::unwindWith(std::function<StackUnwinder()> makeUnwinder) {
+    state_->sources.makeUnwinder = std::move(makeUnwinder);
+}
+
+void SampleWriter::addDeferredCallchain(std::int32_t tid, std::uint64_t cookie, Words frames) {
+    state_->sources.deferredCallchains[{tid, cookie}] = frames;
+}
+
+void SampleWriter::reserveRecorded(std::size_t count) {
+    state_->trace.samples.forEachColumn([&](auto& column) { column.resize(count); });
+    for (Event& event : state_->trace.events) {
+        event.columns.location.resize(event.rowCount);
+        resizeColumns(event);
+    }
+}
+
+void SampleWriter::resizeColumns(Event& event) {
+    for (const WordColumn& word : kWordColumns) {
+        if ((event.carried.bits & word.bits.bits) != 0) {
+            (event.columns.*word.column).resize(event.rowCount);
+        }
+    }
+    if (event.carries(SampleBit::Callchain)) {
+        event.columns.callchain.resize(event.rowCount);
+    }
+}
+
+SampleSlot SampleWriter::reserve(EventId eventId, std::size_t count) {
+    SampleTable& samples = state_->trace.samples;
+    Event& event = state_->trace.events[eventId];
+    const SampleSlot first{samples.size(), eventId, static_cast<EventRow>(event.rowCount)};
+    if (count > kMostSamples - samples.size()) {
+        throw Error("The trace has more than the limit of " + formatCount(kMostSamples, "sample") +
+                    ".");
+    }
+    samples.forEachColumn([&](auto& column) { column.resize(first.index + count); });
+    event.rowCount += count;
+    resizeColumns(event);
+    if (event.carries(SampleBit::Id) || event.carries(SampleBit::Identifier)) {
+        event.columns.id.resize(event.rowCount, 0);
+    }
+    return first;
+}
+
+void SampleWriter::write(SampleSlot slot, const Sample& sample) {
+    Event& event = state_->trace.events[slot.event];
+    WriterThread& thread = state_->thisThread();
+    const ThreadContext context = state_->contextOf(thread, sample);
+    const StackBuilder::Stacks stacks = thread.builder.build(
+        sample, context.spaces, event.attr.branchSampleType.has(BranchBit::CallStack));
+
+    SampleTable& samples = state_->trace.samples;
+    const bool isTimed = sample.has(SampleBit::Time) || !state_->trace.hasTime;
+    samples.time[slot.index] = isTimed ? sample.time : kNoTime;
+    samples.event[slot.index] = slot.event;
+    samples.row[slot.index] = slot.row;
+    samples.cpu[slot.index] = sample.has(SampleBit::Cpu) ? checkedCpu(sample.cpu) : kNoCpu;
+    samples.task[slot.index] = context.task;
+    samples.stack[slot.index] = stacks.best;
+
+    EventColumns& columns = event.columns;
+    for (const WordColumn& word : kWordColumns) {
+        if (Column<std::uint64_t>& column = columns.*word.column; !column.empty()) {
+            column[slot.row] = sample.*word.member;
+        }
+    }
+    if (!columns.id.empty()) {
+        columns.id[slot.row] = sample.id;
+    }
+    if (!columns.callchain.empty()) {
+        columns.callchain[slot.row] = stacks.recorded;
+    }
+}
+
+void SampleWriter::drop(SampleSlot slot) {
+    state_->trace.samples.time[slot.index] = kNoTime;
+    state_->trace.samples.event[slot.index] = kDroppedSample;
+}
+
+StackId SampleWriter::stackOf(const Sample& sample) {
+    WriterThread& thread = state_->thisThread();
+    return thread.builder.build(sample, state_->contextOf(thread, sample).spaces, false).best;
+}
+
+void SampleWriter::sort(const std::stop_token& stop) {
+    sortByTime(state_->trace.samples, stop);
+}
+
+void SampleWriter::publishStacks() {
+    state_->threads.clear();
+    state_->sources.stacks.release(state_->trace.stacks);
+    state_->trace.stacks.frames = state_->sources.frames.release();
+}
+
+} // namespace perfscope

@@ -1,0 +1,145 @@
+#include "core/store/stack_builder.h"
+
+#include <algorithm>
+
+namespace perfscope {
+namespace {
+
+CpuMode modeAfterMarker(Address marker) {
+    switch (marker) {
+    case kKernelContext:
+        return CpuMode::Kernel;
+    case kUserContext:
+    case kDeferredUserContext:
+        return CpuMode::User;
+    case kHypervisorContext:
+        return CpuMode::Hypervisor;
+    case kGuestKernelContext:
+        return CpuMode::GuestKernel;
+    case kGuestUserContext:
+        return CpuMode::GuestUser;
+    default:
+        return CpuMode::Unknown;
+    }
+}
+
+} // namespace
+
+StackBuilder::StackBuilder(StackSources& sources)
+    : sources_(sources), cache_(sources.spaces, sources.frames) {}
+
+SpaceVersion StackBuilder::versionFor(CpuMode mode) const {
+    if (mode == CpuMode::User || mode == CpuMode::Unknown) {
+        return spaces_.user;
+    }
+    return mode == CpuMode::Kernel ? spaces_.kernel : sources_.spaces.foreignVersion(mode);
+}
+
+FrameId StackBuilder::frameAt(Address address, CpuMode mode, FrameKind kind) {
+    return cache_.frameAt(address, versionFor(mode), mode, kind);
+}
+
+void StackBuilder::appendCallchain(Words callchain, CpuMode mode, std::int32_t tid) {
+    std::size_t count = frames_.size();
+    frames_.resize(count + callchain.size());
+    SpaceVersion version = versionFor(mode);
+    FrameKind kind = FrameKind::Exact;
+    Words deferred;
+    for (std::size_t index = 0; index < callchain.size(); ++index) {
+        const Address address = callchain[index];
+        if (address >= kFirstContextMarker) [[unlikely]] {
+            if (address == kDeferredUserContext && index + 2 == callchain.size() && tid != kNoTid) {
+                const auto found = sources_.deferredCallchains.find({tid, callchain[index + 1]});
+                deferred = found == sources_.deferredCallchains.end() ? Words() : found->second;
+                break;
+            }
+            mode = modeAfterMarker(address);
+            version = versionFor(mode);
+            kind = FrameKind::Exact;
+            continue;
+        }
+        if (kind == FrameKind::Exact) {
+            firstMode_ = count == 0 ? mode : firstMode_;
+            userStart_ = mode == CpuMode::User && !userStart_ ? count : userStart_;
+        }
+        hasNullReturn_ = hasNullReturn_ || address == 0;
+        frames_[count++] = cache_.frameAt(address, version, mode, kind);
+        kind = FrameKind::Return;
+    }
+    frames_.resize(count);
+    if (!deferred.empty()) {
+        appendCallchain(deferred, CpuMode::User, kNoTid);
+    }
+}
+
+void StackBuilder::replaceUserPart(const Sample& sample, bool branchesAreCalls) {
+    if (branchesAreCalls && sample.has(SampleBit::BranchStack) && sample.branches.size() > 0) {
+        // The call stack holds the callers only; the callchain says where the last callee was.
+        if (userStart_) {
+            frames_.resize(*userStart_ + 1);
+        } else {
+            userStart_ = frames_.size();
+            frames_.push_back(frameAt(sample.branches[0].to, CpuMode::User, FrameKind::Exact));
+        }
+        for (std::size_t index = 0; index < sample.branches.size(); ++index) {
+            // One byte into the call, which a Return frame's lookup takes off again.
+            frames_.push_back(
+                frameAt(sample.branches[index].from + 1, CpuMode::User, FrameKind::Return));
+        }
+    } else if (sample.has(SampleBit::StackUser) && sample.has(SampleBit::RegsUser) &&
+               !sample.userRegisters.values.empty() && sources_.makeUnwinder) {
+        if (!unwinder_) {
+            unwinder_ = sources_.makeUnwinder();
+        }
+        unwound_.clear();
+        unwinder_(sample, spaces_.user, unwound_);
+        if (unwound_.empty()) {
+            return;
+        }
+        userStart_ = userStart_.value_or(frames_.size());
+        frames_.resize(*userStart_);
+        for (const UnwoundFrame& frame : unwound_) {
+            frames_.push_back(frameAt(frame.address, CpuMode::User, frame.kind));
+        }
+    }
+    firstMode_ = userStart_ == 0 ? CpuMode::User : firstMode_;
+}
+
+// A precise ip lies before the interrupt that took the callchain, perhaps in another mode.
+void StackBuilder::putIpFirst(const Sample& sample) {
+    const FrameId leaf = frameAt(sample.ip, sample.mode, FrameKind::Exact);
+    if (sample.mode == CpuMode::User && userStart_) {
+        frames_.erase(frames_.begin(), frames_.begin() + static_cast<std::ptrdiff_t>(*userStart_));
+        frames_.front() = leaf;
+    } else if (!frames_.empty() && firstMode_ == sample.mode) {
+        frames_.front() = leaf;
+    } else {
+        frames_.insert(frames_.begin(), leaf);
+    }
+}
+
+StackBuilder::Stacks StackBuilder::build(const Sample& sample, Spaces spaces,
+                                         bool branchesAreCalls) {
+    spaces_ = spaces;
+    frames_.clear();
+    userStart_.reset();
+    hasNullReturn_ = false;
+    if (sample.has(SampleBit::Callchain)) {
+        appendCallchain(sample.callchain, sample.mode, sample.tid);
+    }
+    const StackId recorded = sources_.stacks.intern(frames_, local_);
+    recorded_ = frames_;
+
+    replaceUserPart(sample, branchesAreCalls);
+    if (sample.has(SampleBit::Ip)) {
+        putIpFirst(sample);
+    }
+    if (hasNullReturn_) {
+        // A null return address ends a chain or marks an unused slot; it is no caller.
+        std::erase(frames_, frameAt(0, CpuMode::User, FrameKind::Return));
+        std::erase(frames_, frameAt(0, CpuMode::Kernel, FrameKind::Return));
+    }
+    return {recorded, frames_ == recorded_ ? recorded : sources_.stacks.intern(frames_, local_)};
+}
+
+} // namespace perfscope

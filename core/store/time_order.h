@@ -1,0 +1,15 @@
+// Sorts the sample table by time.
+#pragma once
+
+#include "core/store/sample_table.h"
+
+#include <stop_token>
+
+namespace perfscope {
+
+inline constexpr EventId kDroppedSample{0xffff};
+
+/// Stable. Removes the samples whose event is kDroppedSample.
+void sortByTime(SampleTable& samples, const std::stop_token& stop);
+
+} // namespace perfscope

@@ -18,6 +18,14 @@ std::vector<SampleIndex> sampleEdges(const SampleTable& table, std::span<const N
     return found;
 }
 
+std::size_t smoothingRadius(double density) {
+    constexpr double kSamplesToAverage = 10;
+    constexpr double kWidestRadius = 16;
+    return static_cast<std::size_t>(density * kWidestRadius <= kSamplesToAverage
+                                        ? kWidestRadius
+                                        : std::round(kSamplesToAverage / density));
+}
+
 SampleColumns::SampleColumns(std::span<const SampleIndex> samples,
                              std::span<const SampleIndex> edges)
     : samples_(samples), positions_(edges.size()) {

@@ -12,10 +12,15 @@ namespace perfscope {
 /// random reads of the time column.
 std::vector<SampleIndex> sampleEdges(const SampleTable& table, std::span<const Nanoseconds> edges);
 
+/// A radius for SampleColumns::rates that suits this many samples a column.
+std::size_t smoothingRadius(double density);
+
 /// A list of samples, cut at the edges of columns.
 class SampleColumns {
 public:
-    SampleColumns() = default;
+    /// Only counts: how many samples lie before each edge.
+    explicit SampleColumns(std::vector<std::uint32_t> positions)
+        : positions_(std::move(positions)) {}
     SampleColumns(std::span<const SampleIndex> samples, std::span<const SampleIndex> edges);
 
     bool empty() const { return total() == 0; }
@@ -28,6 +33,17 @@ public:
     SampleIndex middle(std::size_t column) const {
         return samples_[positions_[column] + count(column) / 2];
     }
+    /// Each column's median sample's value in a column of the sample table.
+    template <typename T>
+    std::vector<T> middleValues(const Column<T>& values, T whenEmpty) const {
+        std::vector<T> found(size(), whenEmpty);
+        for (std::size_t column = 0; column < found.size(); ++column) {
+            if (count(column) > 0) {
+                found[column] = values[middle(column)];
+            }
+        }
+        return found;
+    }
     /// The most samples in `width` columns that follow each other.
     std::size_t peak(std::size_t width) const;
 
@@ -37,7 +53,7 @@ public:
 
 private:
     std::span<const SampleIndex> samples_;
-    std::vector<std::uint32_t> positions_{0};
+    std::vector<std::uint32_t> positions_;
 };
 
 } // namespace perfscope

@@ -3,7 +3,6 @@
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
 #include "core/query/timeline/galloping_search.h"
-#include "core/query/timeline/time_scale.h"
 
 #include <algorithm>
 #include <limits>
@@ -23,20 +22,11 @@ std::vector<std::size_t> firstSlotsOf(const TaskTable& tasks) {
     return firsts;
 }
 
-std::vector<std::size_t> overviewOf(const Trace& trace, const SampleSet& samples) {
-    const TimeScale scale{trace.span, TrackIndex::kOverviewBuckets};
-    std::vector<Nanoseconds> edges = scale.columnEdges();
-    edges.back() = kNoTime;
-    std::vector<std::size_t> before;
-    before.reserve(edges.size());
-    std::size_t position = 0;
-    for (const Nanoseconds edge : edges) {
-        position = gallopPast(position, samples.size(), [&](std::size_t candidate) {
-            return trace.samples.time[samples[candidate]] < edge;
-        });
-        before.push_back(position);
-    }
-    return before;
+/// The position of the first sample, from `from` on, that is not before `time`.
+std::size_t firstPositionAt(const SampleTable& table, const SampleSet& samples, Nanoseconds time,
+                            std::size_t from = 0) {
+    return gallopPast(from, samples.size(),
+                      [&](std::size_t position) { return table.time[samples[position]] < time; });
 }
 
 } // namespace
@@ -95,8 +85,11 @@ private:
 };
 
 // A counting sort: each chunk counts its samples by slot, and then fills its part of each list.
-TrackIndex::TrackIndex(const Trace& trace, const SampleSet& samples, const std::stop_token& stop)
-    : firstSlots_(firstSlotsOf(trace.tasks)), overview_(overviewOf(trace, samples)) {
+TrackIndex::TrackIndex(const Trace& trace, std::shared_ptr<const SampleSet> samples,
+                       const std::stop_token& stop)
+    : all_(std::move(samples)),
+      size_(firstPositionAt(trace.samples, *all_, kNoTime)),
+      firstSlots_(firstSlotsOf(trace.tasks)) {
     const std::size_t slotCount = firstSlots_.back();
     const std::size_t chunkSize = std::max({kSmallestChunk, slotCount, size() / workerCount() + 1});
     const Slots slots(*this, trace);
@@ -105,7 +98,7 @@ TrackIndex::TrackIndex(const Trace& trace, const SampleSet& samples, const std::
     parallelBlocks(size(), chunkSize, [&](std::size_t begin, std::size_t end) {
         std::vector<std::size_t>& counts = cursors[begin / chunkSize];
         counts.resize(slotCount);
-        slots.forEach(samples, begin, end, stop,
+        slots.forEach(*all_, begin, end, stop,
                       [&](std::size_t slot, SampleIndex /*sample*/) { ++counts[slot]; });
     });
 
@@ -121,9 +114,26 @@ TrackIndex::TrackIndex(const Trace& trace, const SampleSet& samples, const std::
     lists_.resize(total);
     parallelBlocks(size(), chunkSize, [&](std::size_t begin, std::size_t end) {
         std::vector<std::size_t>& next = cursors[begin / chunkSize];
-        slots.forEach(samples, begin, end, stop,
+        slots.forEach(*all_, begin, end, stop,
                       [&](std::size_t slot, SampleIndex sample) { lists_[next[slot]++] = sample; });
     });
+}
+
+std::size_t TrackIndex::countWithin(const SampleTable& table, TimeRange range) const {
+    const std::size_t begin = firstPositionAt(table, *all_, range.begin);
+    return firstPositionAt(table, *all_, range.end, begin) - begin;
+}
+
+SampleColumns TrackIndex::overview(const SampleTable& table,
+                                   std::span<const Nanoseconds> edges) const {
+    std::vector<std::uint32_t> positions;
+    positions.reserve(edges.size());
+    std::size_t position = 0;
+    for (const Nanoseconds edge : edges) {
+        position = firstPositionAt(table, *all_, edge, position);
+        positions.push_back(static_cast<std::uint32_t>(position));
+    }
+    return SampleColumns(std::move(positions));
 }
 
 std::size_t TrackIndex::slotOf(TrackKey track) const {

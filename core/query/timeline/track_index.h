@@ -2,8 +2,10 @@
 #pragma once
 
 #include "core/query/selection.h"
+#include "core/query/timeline/sample_density.h"
 #include "core/query/timeline/track_key.h"
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -12,31 +14,32 @@ namespace perfscope {
 /// Immutable once built. Samples without a time are left out.
 class TrackIndex {
 public:
-    static constexpr std::size_t kOverviewBuckets = 16'384;
-
     /// Throws Cancelled.
-    TrackIndex(const Trace& trace, const SampleSet& samples, const std::stop_token& stop = {});
+    TrackIndex(const Trace& trace, std::shared_ptr<const SampleSet> samples,
+               const std::stop_token& stop = {});
 
     /// In time order. Empty for the Process track of a process with one thread.
     std::span<const SampleIndex> samplesOf(TrackKey track) const;
     /// Those that have samples, ordered by key.
     std::vector<TrackKey> tracks() const;
     /// The number of samples, each counted once.
-    std::size_t size() const { return overview_.back(); }
-    /// How many samples lie before each edge of kOverviewBuckets equal parts of the trace's span.
-    std::span<const std::size_t> overview() const { return overview_; }
+    std::size_t size() const { return size_; }
+    std::size_t countWithin(const SampleTable& table, TimeRange range) const;
+    /// The counts of all its samples, for columns with these edges.
+    SampleColumns overview(const SampleTable& table, std::span<const Nanoseconds> edges) const;
 
 private:
     class Slots;
 
     std::size_t slotOf(TrackKey track) const;
 
+    std::shared_ptr<const SampleSet> all_;
+    std::size_t size_;
     /// By TrackKind: its first slot. The last entry is the number of slots.
     std::vector<std::size_t> firstSlots_;
     /// By slot: where its list begins.
     std::vector<std::size_t> starts_;
     Column<SampleIndex> lists_;
-    std::vector<std::size_t> overview_;
 };
 
 /// The part of a list of samples, which is in time order, that lies in `range`.

@@ -18,6 +18,7 @@
 #include <stop_token>
 #include <vector>
 
+class QMenu;
 class QPainter;
 
 namespace perfscope {
@@ -95,6 +96,9 @@ public:
     }
 
     virtual std::vector<LegendEntry> legend() const { return {}; }
+
+    /// Adds its own choices to the Tracks menu, once. They call `changed` to have it repainted.
+    virtual void addOptions(QMenu& /*menu*/, const std::function<void()>& /*changed*/) const {}
 
     /// Painted over the tracks at every repaint, which each move of the pointer causes.
     virtual void paintOverlay(const OverlayContext& /*overlay*/) const {}

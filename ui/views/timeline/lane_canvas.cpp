@@ -1,11 +1,56 @@
 #include "ui/views/timeline/lane_canvas.h"
 
+#include "ui/views/common/theme.h"
+
+#include <QCache>
 #include <QImage>
 
 #include <algorithm>
 #include <cmath>
 
 namespace perfscope {
+
+namespace {
+
+constexpr int kFullAlpha = 255;
+
+/// The text's coverage of each pixel. Shaping and drawing text anew in each frame would take
+/// several times as long as all the fills together.
+const QImage& labelMask(const QString& text, const QFont& font, double ratio) {
+    constexpr int kCachedBytes = 8 << 20;
+    constexpr int kLongestLabel = 160;
+    static QCache<QString, QImage> masks(kCachedBytes);
+    static std::pair<QFont, double> madeFor;
+    if (madeFor.first != font || madeFor.second != ratio) {
+        madeFor = {font, ratio};
+        masks.clear();
+    }
+    if (const QImage* cached = masks.object(text)) {
+        return *cached;
+    }
+    const QString shown = text.left(kLongestLabel);
+    const QFontMetrics metrics(font);
+    auto* mask = new QImage(QSize(metrics.horizontalAdvance(shown) + 1, metrics.height()) * ratio,
+                            QImage::Format_ARGB32_Premultiplied);
+    mask->setDevicePixelRatio(ratio);
+    mask->fill(Qt::transparent);
+    QPainter painter(mask);
+    painter.setFont(font);
+    painter.drawText(0, metrics.ascent(), shown);
+    painter.end();
+    masks.insert(text, mask, std::min<qsizetype>(mask->sizeInBytes(), kCachedBytes));
+    return *mask;
+}
+
+QRgb blend(QRgb under, QRgb ink, int alpha) {
+    const auto channel = [alpha](int from, int to) {
+        return from + (to - from) * alpha / kFullAlpha;
+    };
+    return qRgb(channel(qRed(under), qRed(ink)), channel(qGreen(under), qGreen(ink)),
+                channel(qBlue(under), qBlue(ink)));
+}
+
+} // namespace
 
 LaneCanvas::LaneCanvas(QImage& frame, QPainter& painter, QRect lane, QRect visible,
                        const TimeScale& scale, std::span<const Nanoseconds> edges)
@@ -27,31 +72,60 @@ LaneCanvas::~LaneCanvas() {
     painter_.restore();
 }
 
-void LaneCanvas::fill(int x, int y, int width, int height, QRgb color) {
+QRect LaneCanvas::devicePixels(int x, int y, int width, int height) const {
     const auto device = [this](int logical, int most) {
         return std::min(static_cast<int>(logical * ratio_), most);
     };
     const int left = device(lane_.x() + std::max(x, clip_.left()), deviceSize_.width());
+    const int top = device(lane_.y() + std::max(y, clip_.top()), deviceSize_.height());
     const int right =
         device(lane_.x() + std::min(x + width, clip_.right() + 1), deviceSize_.width());
-    const int top = device(lane_.y() + std::max(y, clip_.top()), deviceSize_.height());
     const int bottom =
         device(lane_.y() + std::min(y + height, clip_.bottom() + 1), deviceSize_.height());
-    if (left >= right || top >= bottom) {
+    return {left, top, right - left, bottom - top};
+}
+
+void LaneCanvas::fill(int x, int y, int width, int height, QRgb color) {
+    const QRect area = devicePixels(x, y, width, height);
+    if (area.isEmpty()) {
         return;
     }
-    constexpr QRgb kOpaque = 0xff00'0000;
-    const QRgb opaque = color | kOpaque;
+    const QRgb opaque = color | qRgb(0, 0, 0);
     const qsizetype stride = pixelsPerLine_;
-    QRgb* line = pixels_ + top * stride + left;
-    if (right - left == 1) {
-        for (int row = top; row < bottom; ++row, line += stride) {
+    const int length = area.width();
+    QRgb* line = pixels_ + area.y() * stride + area.x();
+    if (length == 1) {
+        for (int rows = area.height(); rows > 0; --rows, line += stride) {
             *line = opaque;
         }
         return;
     }
-    for (int row = top; row < bottom; ++row, line += stride) {
-        std::fill_n(line, right - left, opaque);
+    for (int rows = area.height(); rows > 0; --rows, line += stride) {
+        std::fill_n(line, length, opaque);
+    }
+}
+
+void LaneCanvas::label(QRect box, const QString& text, QRgb ink) {
+    constexpr int kFadeWidth = 10;
+    const QRect area = devicePixels(box.x(), box.y(), box.width(), box.height());
+    if (area.isEmpty()) {
+        return;
+    }
+    const QImage& mask = labelMask(text, painter_.font(), ratio_);
+    const auto maskTop =
+        static_cast<int>((lane_.y() + box.y() + box.height() / 2.0) * ratio_ - mask.height() / 2.0);
+    const int length = std::min(area.width(), mask.width());
+    const int fade = length < mask.width() ? static_cast<int>(kFadeWidth * ratio_) : 1;
+    const int end = std::min(area.bottom() + 1, maskTop + mask.height());
+    for (int row = std::max(area.y(), maskTop); row < end; ++row) {
+        const auto* coverage = reinterpret_cast<const QRgb*>(mask.constScanLine(row - maskTop));
+        QRgb* line = pixels_ + row * pixelsPerLine_ + area.x();
+        for (int x = 0; x < length; ++x) {
+            if (coverage[x] != 0) {
+                line[x] =
+                    blend(line[x], ink, qAlpha(coverage[x]) * std::min(length - x, fade) / fade);
+            }
+        }
     }
 }
 
@@ -69,11 +143,7 @@ void LaneCanvas::slice(QRect box, QRgb color, const QString& label) {
     if (label.isEmpty() || !fitsLabel(box)) {
         return;
     }
-    const QRect room = box.adjusted(kPadding, 0, -kPadding, 0);
-    const QFontMetrics metrics = painter_.fontMetrics();
-    const int baseline = box.y() + (box.height() + metrics.ascent() - metrics.descent()) / 2;
-    painter_.setPen(inkOn(color));
-    painter_.drawText(room.x(), baseline, metrics.elidedText(label, Qt::ElideRight, room.width()));
+    this->label(box.adjusted(kPadding, 0, -kPadding, 0), label, textColorOn(color).rgb());
 }
 
 void LaneCanvas::hatch(QRect box, QRgb color) {
@@ -111,11 +181,6 @@ void LaneCanvas::stack(const Coverage& coverage, std::span<const QRgb> colors) {
         }
         column = end;
     }
-}
-
-QColor inkOn(QRgb background) {
-    constexpr int kLightestUnderWhite = 128;
-    return qGray(background) > kLightestUnderWhite ? Qt::black : Qt::white;
 }
 
 } // namespace perfscope

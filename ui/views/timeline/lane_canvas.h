@@ -38,6 +38,8 @@ public:
     QRect boxOf(TimeRange range) const;
     /// A filled box with a seam at its right end, and as much of the label as fits.
     void slice(QRect box, QRgb color, const QString& label = {});
+    /// One line, centred in the box's height, that fades out where it does not fit.
+    void label(QRect box, const QString& text, QRgb ink);
     /// Whether slice would show any of a label; spares the making of one.
     static bool fitsLabel(QRect box) { return box.width() >= kNarrowestLabel; }
     /// Diagonal lines, which mean that data is missing.
@@ -50,6 +52,9 @@ public:
 private:
     static constexpr int kNarrowestLabel = 28;
 
+    /// The frame's own pixels for the part of a box that is not clipped.
+    QRect devicePixels(int x, int y, int width, int height) const;
+
     QPainter& painter_;
     QRect lane_;
     /// In the lane's pixels.
@@ -61,8 +66,5 @@ private:
     QSize deviceSize_;
     double ratio_;
 };
-
-/// Black or white, whichever reads better on the colour.
-QColor inkOn(QRgb background);
 
 } // namespace perfscope

@@ -1,0 +1,82 @@
+#include "ui/models/timeline/timeline_model.h"
+
+#include "core/query/timeline/function_samples.h"
+
+namespace perfscope {
+
+namespace {
+
+std::shared_ptr<const SampleSet> samplesOfAllTime(const Snapshot& snapshot,
+                                                  const std::string& filter,
+                                                  const std::stop_token& stop) {
+    // Where the tabs want the very same samples, they are found once.
+    if (!snapshot.selection.range && filter == snapshot.selection.filter) {
+        return snapshot.sharedSamples(stop);
+    }
+    return std::make_shared<SampleSet>(selectSamples(
+        snapshot.profile, {.event = snapshot.selection.event, .filter = filter}, stop));
+}
+
+} // namespace
+
+TimelineModel::TimelineModel(Session& session)
+    : SessionModel(session, Change::Event | Change::Filter) {}
+
+void TimelineModel::refresh() {
+    query(
+        [kept = indexes_ ? *indexes_ : Indexes()](const Snapshot& snapshot,
+                                                  const std::stop_token& stop) {
+            const Trace& trace = *snapshot.profile.trace;
+            auto next = std::make_shared<Indexes>(kept);
+            if (!next->gaps) {
+                next->gaps = std::make_shared<GapIndex>(trace);
+            }
+            if (!next->ofEvent || next->event != snapshot.selection.event) {
+                next->event = snapshot.selection.event;
+                next->ofEvent =
+                    std::make_shared<TrackIndex>(trace, samplesOfAllTime(snapshot, {}, stop), stop);
+            }
+            const std::string& filter = snapshot.selection.filter;
+            next->matches = filter.empty()
+                                ? next->ofEvent
+                                : std::make_shared<TrackIndex>(
+                                      trace, samplesOfAllTime(snapshot, filter, stop), stop);
+            return next;
+        },
+        [this](std::shared_ptr<const Indexes> next) {
+            releaseInBackground(std::exchange(indexes_, std::move(next)));
+        });
+}
+
+HighlightModel::HighlightModel(Session& session)
+    : SessionModel(session,
+                   Change::Event | Change::Filter | Change::CurrentFunction | Change::Names) {
+    session.onChange(Change::Event | Change::Filter | Change::CurrentFunction, this,
+                     [this] { drop(); });
+}
+
+void HighlightModel::drop() {
+    if (index_) {
+        releaseInBackground(std::exchange(index_, nullptr));
+        Q_EMIT updated();
+    }
+}
+
+void HighlightModel::refresh() {
+    if (!session().currentFunction()) {
+        return;
+    }
+    query(
+        [function = *session().currentFunction()](const Snapshot& snapshot,
+                                                  const std::stop_token& stop) {
+            const auto samples = std::make_shared<const SampleSet>(samplesInFunction(
+                snapshot.profile, *samplesOfAllTime(snapshot, snapshot.selection.filter, stop),
+                function.label, function.binary, stop));
+            return std::make_shared<const TrackIndex>(*snapshot.profile.trace, samples, stop);
+        },
+        [this](std::shared_ptr<const TrackIndex> next) {
+            releaseInBackground(std::exchange(index_, std::move(next)));
+        });
+}
+
+} // namespace perfscope

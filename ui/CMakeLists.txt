@@ -1,6 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h ${PROJECT_SOURCE_DIR}/resources/*.qrc)
 add_library(perfscope_ui OBJECT ${sources})
 set_target_properties(perfscope_ui PROPERTIES AUTOMOC ON AUTORCC ON LINKER_LANGUAGE CXX)
+# Without this, moc does not run again when a header is added.
+set_property(TARGET perfscope_ui PROPERTY AUTOGEN_TARGET_DEPENDS ${sources})
 # oneTBB has members named `emit`, so Qt's keywords are spelled Q_EMIT and Q_SIGNALS.
 target_compile_definitions(perfscope_ui PUBLIC QT_NO_KEYWORDS)
 target_link_libraries(perfscope_ui PUBLIC

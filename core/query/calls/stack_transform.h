@@ -7,7 +7,17 @@
 namespace perfscope {
 
 struct StackTransform {
-    enum class Action { Focus, Exclude, Fold };
+    enum class Action {
+        /// Keeps the stacks that hold the target, from its outermost frame down.
+        Focus,
+        /// Drops the stacks that hold the target.
+        Exclude,
+        /// A function takes over the cost of all it calls. Each unbroken run of a binary's frames
+        /// becomes the outermost of them.
+        Fold,
+        /// Removes the target's frames, so that their callers take their cost and callees.
+        Skip,
+    };
     enum class Target { Function, Binary };
 
     Action action = Action::Focus;
@@ -23,6 +33,8 @@ struct StackShape {
     std::vector<StackTransform> transforms;
     /// Counts inlined functions as part of the function that holds them.
     bool foldInlines = false;
+    /// Makes one frame of a function that calls itself directly.
+    bool foldRecursion = false;
 
     bool operator==(const StackShape&) const = default;
 };

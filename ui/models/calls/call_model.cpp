@@ -1,0 +1,91 @@
+#include "ui/models/calls/call_model.h"
+
+#include "ui/models/qt_text.h"
+
+#include <mutex>
+
+namespace perfscope {
+namespace {
+
+bool isNamedBy(const CallLabels& labels, const Profile& current, const Profile& baseline) {
+    return labels.profile(Side::Current).names == current.names &&
+           labels.profile(Side::Baseline).names == baseline.names;
+}
+
+std::shared_ptr<const CallPaths> sharedPaths(const Snapshot& snapshot, const Profile& baseline,
+                                             const std::stop_token& stop) {
+    static std::mutex mutex;
+    static std::weak_ptr<const CallPaths> latest;
+    std::unique_lock lock(mutex);
+    std::shared_ptr<const CallPaths> paths = latest.lock();
+    lock.unlock();
+    if (!paths || paths->shape() != snapshot.shape ||
+        !isNamedBy(paths->labels(), snapshot.profile, baseline)) {
+        paths = std::make_shared<const CallPaths>(snapshot.profile, snapshot.shape, baseline, stop);
+        lock.lock();
+        latest = paths;
+    }
+    return paths;
+}
+
+} // namespace
+
+CallModel::CallModel(Session& session, QObject* parent)
+    : SessionModel(session, kCostChanges, parent) {
+    session.onChange(kCostChanges, this, [this] { costsAreCurrent_ = false; });
+}
+
+CallCosts callCostsOf(const Snapshot& snapshot, CostSplit split, WithBaseline withBaseline,
+                      const std::stop_token& stop) {
+    const bool compares = withBaseline == WithBaseline::Yes && snapshot.baseline;
+    return callCosts(
+        sharedPaths(snapshot, compares ? snapshot.baseline->profile : snapshot.profile, stop),
+        snapshot.selection, compares ? std::optional(snapshot.baseline->selection) : std::nullopt,
+        split, stop);
+}
+
+bool numbersAlike(const CallLabels& first, const CallLabels& second) {
+    return isNamedBy(first, second.profile(Side::Current), second.profile(Side::Baseline));
+}
+
+FunctionKey functionKey(const CallLabels& labels, Label label) {
+    return {labels.name(label), std::string(labels.binaryPath(label))};
+}
+
+bool isFunction(const CallLabels& labels, Label label, const FunctionKey& key) {
+    return (key.binary.empty() || labels.binaryPath(label) == key.binary) &&
+           labels.name(label) == key.label;
+}
+
+QString summarizeCosts(const CallCosts& costs) {
+    const CostSeries& series = costs.current();
+    std::string text = series.title + ": " + formatQuantity(series.total, series.costs.unit);
+    if (series.total < series.totalBeforeTransforms) {
+        const double share =
+            static_cast<double>(series.total) / static_cast<double>(series.totalBeforeTransforms);
+        text += ", which is " + formatPercent(share) + " of the selection";
+    }
+    if (const CostSeries* baseline = costs.baseline()) {
+        text += "; baseline: " + formatQuantity(baseline->total, baseline->costs.unit);
+    }
+    return toQString(series.costs.remark.empty() ? text : text + ". " + series.costs.remark);
+}
+
+QString explainNoCosts(const CostSeries& series) {
+    if (series.total != 0) {
+        return {};
+    }
+    if (series.totalBeforeTransforms != 0) {
+        return QObject::tr(
+            "The transforms above leave none of the selection’s stacks. "
+            "Remove one, or go back.");
+    }
+    const QString text = series.side == Side::Baseline
+                             ? QObject::tr("The baseline has no cost of %1. %2")
+                             : QObject::tr(
+                                   "The selection has no cost of %1. "
+                                   "Widen its range, or loosen its filter. %2");
+    return text.arg(toQString(series.title), toQString(series.costs.remark)).trimmed();
+}
+
+} // namespace perfscope

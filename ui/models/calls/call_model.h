@@ -1,0 +1,56 @@
+// What the models of the flame graph and the trees share: the session's costs by call path.
+#pragma once
+
+#include "core/query/calls/call_costs.h"
+#include "core/query/calls/comparison.h"
+#include "ui/models/session_model.h"
+
+#include <memory>
+
+namespace perfscope {
+
+class CallModel : public SessionModel {
+    Q_OBJECT
+
+public:
+    explicit CallModel(Session& session, QObject* parent = nullptr);
+
+    CompareBy compareBy() const { return compareBy_; }
+    void setCompareBy(CompareBy by) { setOption(compareBy_, by); }
+
+protected:
+    template <typename Value>
+    void setOption(Value& option, const Value& value) {
+        if (option != value) {
+            option = value;
+            invalidate();
+        }
+    }
+
+    /// Whether the costs of the last result are those of the session as it is now.
+    bool costsAreCurrent() const { return costsAreCurrent_; }
+    void setCostsAreCurrent(bool current) { costsAreCurrent_ = current; }
+
+private:
+    CompareBy compareBy_ = CompareBy::Share;
+    bool costsAreCurrent_ = false;
+};
+
+enum class WithBaseline { No, Yes };
+
+/// Call it off the GUI thread. Results for the same names and shape share their CallPaths.
+CallCosts callCostsOf(const Snapshot& snapshot, CostSplit split, WithBaseline withBaseline,
+                      const std::stop_token& stop);
+
+/// Whether a Label means the same in both.
+bool numbersAlike(const CallLabels& first, const CallLabels& second);
+
+FunctionKey functionKey(const CallLabels& labels, Label label);
+bool isFunction(const CallLabels& labels, Label label, const FunctionKey& key);
+
+/// The total, what the transforms left of it, and the weighting's remark.
+QString summarizeCosts(const CallCosts& costs);
+/// Why there is nothing to show; empty when there is something.
+QString explainNoCosts(const CostSeries& series);
+
+} // namespace perfscope

@@ -1,0 +1,203 @@
+#include "ui/models/tree/tree_model.h"
+
+#include <algorithm>
+
+namespace perfscope {
+namespace {
+
+/// Each costs a pass over the samples, and a system-wide trace of tracepoints may have hundreds.
+constexpr std::size_t kEventsShownAtFirst = 4;
+
+std::set<EventId> mostSampledEvents(const Trace& trace) {
+    std::vector<EventId> events =
+        trace.eventsWhere([](const Event& event) { return event.sampleCount > 0; });
+    std::ranges::stable_sort(events, std::greater(),
+                             [&](EventId event) { return trace.events[event].sampleCount; });
+    events.resize(std::min(events.size(), kEventsShownAtFirst));
+    return {events.begin(), events.end()};
+}
+
+bool groupsTasks(TreeGrouping grouping) {
+    return grouping == TreeGrouping::Process || grouping == TreeGrouping::Thread;
+}
+
+} // namespace
+
+struct TreeModel::Job {
+    struct Result {
+        std::shared_ptr<const TreeColumns> columns;
+        TreeOutline outline;
+        TreeOrder order;
+        bool continues = false;
+    };
+
+    std::shared_ptr<const TreeColumns> last;
+    TreeOutline expanded;
+    bool keepsCosts = false;
+    TreeOptions options;
+    TreeOrder order;
+    std::set<EventId> events;
+    std::optional<std::optional<SeriesRatio>> ratio;
+    CompareBy compareBy = CompareBy::Share;
+
+    Result operator()(const Snapshot& snapshot, const std::stop_token& stop) const {
+        const bool keepsTree = keepsCosts && last->tree().options() == options;
+        const auto tree =
+            keepsTree
+                ? last->sharedTree()
+                : std::make_shared<const CallTree>(
+                      keepsCosts ? last->tree().sharedCosts() : findCosts(snapshot, stop), options);
+        Result result{.columns = std::make_shared<const TreeColumns>(
+                          tree, ratio.value_or(usualRatio(tree->costs())), compareBy)};
+        result.continues = last && last->tree().options().shape == options.shape &&
+                           last->tree().options().grouping == options.grouping &&
+                           numbersAlike(last->tree().costs().labels(), tree->costs().labels());
+        const bool keepsOrder =
+            last && order.column < last->all().size() &&
+            order.column < result.columns->all().size() &&
+            (order.column <= TreeColumns::kMainCost + 1 ||
+             last->all()[order.column].title == result.columns->all()[order.column].title);
+        result.order = keepsOrder ? order : TreeOrder{};
+
+        TreeOutline wanted = result.continues ? expanded : TreeOutline();
+        for (OpenNode& node : wanted) {
+            node.level = keepsTree ? node.level : nullptr;
+        }
+        result.outline = openOutline(*result.columns, result.order, wanted, stop);
+        return result;
+    }
+
+    std::shared_ptr<const CallCosts> findCosts(const Snapshot& snapshot,
+                                               const std::stop_token& stop) const {
+        const CostSplit split =
+            groupsTasks(options.grouping) ? CostSplit::ByStackAndTask : CostSplit::ByStack;
+        // The threads and binaries of another trace are not those of this one.
+        const bool hasOtherTrace =
+            snapshot.baseline && snapshot.baseline->profile.trace != snapshot.profile.trace;
+        const bool compares = !hasOtherTrace || options.grouping == TreeGrouping::None;
+        CallCosts costs =
+            callCostsOf(snapshot, split, compares ? WithBaseline::Yes : WithBaseline::No, stop);
+        addEventSeries(costs, snapshot.selection, {events.begin(), events.end()}, split, stop);
+        return std::make_shared<const CallCosts>(std::move(costs));
+    }
+};
+
+TreeModel::TreeModel(Session& session, QObject* parent)
+    : CallModel(session, parent),
+      events_(mostSampledEvents(session.trace())),
+      opener_(session.activity()),
+      neighbourFinder_(session.activity()),
+      csvMaker_(session.activity()) {
+    for (QueryRunner* runner : {&opener_, &neighbourFinder_, &csvMaker_}) {
+        connect(runner, &QueryRunner::failed, &session, &Session::reportFailure);
+    }
+    connect(&opener_, &QueryRunner::failed, this, [this] { requests_.clear(); });
+}
+
+void TreeModel::setShape(TreeShape shape) {
+    setOption(options_.shape, shape);
+    setOrder({});
+}
+
+void TreeModel::setGrouping(TreeGrouping grouping) {
+    setCostsAreCurrent(costsAreCurrent() && grouping == options_.grouping);
+    setOption(options_.grouping, grouping);
+}
+
+void TreeModel::showEvent(EventId event, bool shown) {
+    if (shown) {
+        events_.insert(event);
+    } else {
+        events_.erase(event);
+    }
+    setCostsAreCurrent(false);
+    invalidate();
+}
+
+std::optional<SeriesRatio> TreeModel::ratio() const {
+    return ratio_.value_or(tree() != nullptr ? usualRatio(tree()->costs()) : std::nullopt);
+}
+
+void TreeModel::setRatio(const std::optional<SeriesRatio>& ratio) {
+    ratio_.emplace(ratio);
+    invalidate();
+}
+
+void TreeModel::refresh() {
+    query(Job{items_.columns(), items_.expandedOutline(), costsAreCurrent(), options_, order_,
+              events_, ratio_, compareBy()},
+          [this](Job::Result result) {
+              opener_.cancel();
+              neighbourFinder_.cancel();
+              requests_.clear();
+              setCostsAreCurrent(true);
+              order_ = shownOrder_ = result.order;
+              continues_ = result.continues;
+              items_.reset(std::move(result.columns), result.outline);
+          });
+}
+
+void TreeModel::open(const QModelIndex& index, Descent descent) {
+    const std::optional<TreeItems::Row> row = items_.rowAt(index);
+    const QModelIndex first = index.siblingAtColumn(0);
+    if (!row || !items_.hasChildren(first) ||
+        (descent == Descent::OneLevel && items_.knowsChildrenOf(first))) {
+        return;
+    }
+    requests_.push_back({first, descent});
+    if (requests_.size() == 1) {
+        openNext();
+    }
+}
+
+void TreeModel::openNext() {
+    const Request& request = requests_.front();
+    opener_.run(
+        [columns = items_.columns(), order = shownOrder_, row = *items_.rowAt(request.index),
+         descent = request.descent](const std::stop_token& stop) {
+            return openPath(*columns, order, *row.level, row.row, descent, stop);
+        },
+        [this](const OpenedPath& path) {
+            // It stays in the queue meanwhile, so that a request that this causes waits its turn.
+            insertPath(Request(requests_.front()), path);
+            requests_.pop_front();
+            if (!requests_.empty()) {
+                openNext();
+            }
+        });
+}
+
+void TreeModel::insertPath(const Request& request, const OpenedPath& path) {
+    QModelIndexList rows;
+    for (const OpenNode& node : path.nodes) {
+        rows.push_back(rows.isEmpty() ? QModelIndex(request.index)
+                                      : items_.reveal(rows.back(), node.key));
+        items_.addChildren(rows.back(), node);
+    }
+    if (request.descent == Descent::HottestPath) {
+        const QModelIndex end =
+            path.lastRow ? items_.reveal(rows.back(), path.nodes.back().level->keyOf(*path.lastRow))
+                         : rows.back();
+        Q_EMIT opened(rows, end);
+    }
+}
+
+void TreeModel::findNeighbours(Label function) {
+    neighbourFinder_.run(
+        [tree = items_.columns()->sharedTree(), function](const std::stop_token& stop) {
+            return Neighbours{
+                neighbourTable(tree->costs(), *tree->callersOf(function, stop), tr("Called by")),
+                neighbourTable(tree->costs(), *tree->calleesOf(function, stop), tr("Calls"))};
+        },
+        [this](const Neighbours& neighbours) { Q_EMIT neighboursFound(neighbours); });
+}
+
+void TreeModel::makeCsv(std::function<void(std::string)> done) {
+    if (tree() != nullptr) {
+        csvMaker_.run([columns = items_.columns(), outline = items_.expandedOutline()](
+                          const std::stop_token&) { return outlineAsCsv(*columns, outline); },
+                      std::move(done));
+    }
+}
+
+} // namespace perfscope

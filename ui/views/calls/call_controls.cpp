@@ -1,0 +1,175 @@
+#include "ui/views/calls/call_controls.h"
+
+#include "core/base/text.h"
+#include "core/symbols/short_name.h"
+#include "ui/views/common/widgets.h"
+
+#include <QComboBox>
+#include <QShortcut>
+
+#include <array>
+
+namespace perfscope {
+namespace {
+
+QString describeTransform(const StackTransform& transform, std::string_view name) {
+    constexpr std::array kVerbs = {"Focus: %1", "Exclude: %1", "Fold: %1", "Skip: %1"};
+    return QObject::tr(kVerbs[indexOf(transform.action)]).arg(toQString(name));
+}
+
+void addShapeSwitch(QMenu& menu, Session& session, const QString& text, bool StackShape::* option) {
+    QAction* action = menu.addAction(text, &menu, [&session, option](bool checked) {
+        StackShape shape = session.shape();
+        shape.*option = checked;
+        session.setShape(shape);
+    });
+    action->setCheckable(true);
+    const auto follow = [&session, action, option] { action->setChecked(session.shape().*option); };
+    session.onChange(Change::Shape, action, follow);
+    follow();
+}
+
+} // namespace
+
+QHBoxLayout* controlRow(QWidget* owner) {
+    constexpr QMargins kMargins(6, 3, 6, 3);
+    constexpr int kSpacing = 8;
+    auto* row = new QHBoxLayout(owner);
+    row->setContentsMargins(kMargins);
+    row->setSpacing(kSpacing);
+    return row;
+}
+
+QLineEdit* functionSearchField(QWidget& results) {
+    constexpr int kWidthInCharacters = 34;
+    auto* field = new QLineEdit;
+    field->setObjectName(QStringLiteral("search"));
+    field->setAccessibleName(QObject::tr("Search functions"));
+    field->setPlaceholderText(QObject::tr("Search functions  ( / )"));
+    field->setToolTip(QObject::tr("Part of a name, in either case. Put | between alternatives."));
+    field->setClearButtonEnabled(true);
+    field->setMaximumWidth(field->fontMetrics().averageCharWidth() * kWidthInCharacters);
+
+    const auto enter = [field] {
+        field->setFocus();
+        field->selectAll();
+    };
+    const auto leave = [field, &results] {
+        field->clear();
+        results.setFocus();
+    };
+    new QShortcut(Qt::Key_Slash, &results, field, enter, Qt::WidgetShortcut);
+    new QShortcut(Qt::Key_Escape, field, &results, leave, Qt::WidgetShortcut);
+    QObject::connect(field, &QLineEdit::returnPressed, &results,
+                     [&results] { results.setFocus(); });
+    return field;
+}
+
+QToolButton* menuButton(const QString& text, const QString& toolTip) {
+    auto* button = new QToolButton;
+    // The spaces keep the text clear of the menu's arrow.
+    button->setText(text + QStringLiteral("  "));
+    button->setAccessibleName(text);
+    button->setToolTip(toolTip);
+    button->setPopupMode(QToolButton::InstantPopup);
+    button->setMenu(new QMenu(button));
+    return button;
+}
+
+QToolButton* stacksButton(Session& session) {
+    QToolButton* button =
+        menuButton(QObject::tr("Stacks"), QObject::tr("Fold frames, or compare with a time range"));
+    QMenu& menu = *button->menu();
+    addShapeSwitch(menu, session, QObject::tr("Fold &Inlined Functions"), &StackShape::foldInlines);
+    addShapeSwitch(menu, session, QObject::tr("Fold Direct &Recursion"),
+                   &StackShape::foldRecursion);
+    QAction* clear = menu.addAction(QObject::tr("Remove All &Transforms"), &menu, [&session] {
+        StackShape shape = session.shape();
+        shape.transforms.clear();
+        session.setShape(shape);
+    });
+    menu.addSeparator();
+    QAction* compare =
+        menu.addAction(QObject::tr("Use Selected Range as &Baseline"), &menu, [&session] {
+            session.setBaselineRange(*session.selection().range);
+            session.announce(QObject::tr("Now select the range to compare with it."));
+        });
+    const auto enable = [&session, clear, compare] {
+        clear->setEnabled(!session.shape().transforms.empty());
+        compare->setEnabled(session.selection().range.has_value());
+    };
+    session.onChange(Change::Shape | Change::Range, button, enable);
+    enable();
+    return button;
+}
+
+ShapeBar::ShapeBar(CallModel& model, QWidget* parent)
+    : QWidget(parent),
+      session_(model.session()),
+      chips_(new QHBoxLayout),
+      comparison_(new QWidget) {
+    auto* compareBy = new QComboBox;
+    compareBy->setObjectName(QStringLiteral("compareBy"));
+    compareBy->setAccessibleName(tr("Compare by"));
+    compareBy->setToolTip(
+        tr("Shares suit recordings of different length. "
+           "Absolute costs suit two runs of the same work."));
+    compareBy->addItems({tr("Compare shares"), tr("Compare absolute costs")});
+    connect(compareBy, &QComboBox::currentIndexChanged, &model,
+            [&model](int index) { model.setCompareBy(static_cast<CompareBy>(index)); });
+    controlRow(comparison_)->setContentsMargins({});
+    addComparisonControl(compareBy);
+
+    QHBoxLayout* row = controlRow(this);
+    row->addLayout(chips_);
+    row->addStretch();
+    row->addWidget(comparison_);
+    // However many chips there are, they must not widen the window.
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    session_.onChange(Change::Shape | Change::Baseline, this, [this] { showShape(); });
+    showShape();
+}
+
+void ShapeBar::addComparisonControl(QWidget* control) {
+    comparison_->layout()->addWidget(control);
+}
+
+void ShapeBar::showShape() {
+    while (const std::unique_ptr<QLayoutItem> item{chips_->takeAt(0)}) {
+        item->widget()->hide();
+        item->widget()->deleteLater();
+    }
+    const std::optional<Baseline> baseline = session_.baseline();
+    if (baseline) {
+        const QString text = tr("Baseline: %1").arg(toQString(baseline->label));
+        addChip(text, text, [this] { session_.clearBaseline(); });
+    }
+    for (const StackTransform& transform : session_.shape().transforms) {
+        const std::string name = transform.target == StackTransform::Target::Binary
+                                     ? std::string(baseName(transform.name))
+                                     : shortName(transform.name);
+        addChip(describeTransform(transform, name), describeTransform(transform, transform.name),
+                [this, transform] {
+                    StackShape shape = session_.shape();
+                    std::erase(shape.transforms, transform);
+                    session_.setShape(shape);
+                });
+    }
+    comparison_->setVisible(baseline.has_value());
+    setVisible(chips_->count() > 0);
+}
+
+void ShapeBar::addChip(const QString& text, const QString& whole, std::function<void()> remove) {
+    constexpr int kWidestChip = 300;
+    auto* chip = new QToolButton(this);
+    chip->setObjectName(QStringLiteral("chip"));
+    chip->setText(plainMenuText(fontMetrics().elidedText(text, Qt::ElideRight, kWidestChip)) +
+                  QStringLiteral("  ×"));
+    chip->setAccessibleName(tr("Remove %1").arg(whole));
+    chip->setToolTip(plainToolTip(tr("%1\nClick to remove it.").arg(whole)));
+    connect(chip, &QToolButton::clicked, this, std::move(remove));
+    chips_->addWidget(chip);
+    chip->show();
+}
+
+} // namespace perfscope

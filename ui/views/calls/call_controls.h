@@ -1,0 +1,44 @@
+// The controls that the flame graph and the trees both have.
+#pragma once
+
+#include "ui/models/calls/call_model.h"
+
+#include <QHBoxLayout>
+#include <QLineEdit>
+#include <QMenu>
+#include <QToolButton>
+
+namespace perfscope {
+
+/// A row with the margins of a tool bar.
+QHBoxLayout* controlRow(QWidget* owner = nullptr);
+
+/// The key "/" in `results` leads to it; Enter and Escape lead back.
+QLineEdit* functionSearchField(QWidget& results);
+
+/// A button that opens `menu()`, which is empty at first.
+QToolButton* menuButton(const QString& text, const QString& toolTip);
+/// Folds inlined functions and recursion, removes transforms, and sets the baseline's range.
+QToolButton* stacksButton(Session& session);
+
+/// Shows the transforms and the baseline that are in force, each with a way to remove it. It
+/// hides itself when there are none.
+class ShapeBar : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ShapeBar(CallModel& model, QWidget* parent = nullptr);
+
+    /// Shown only with a baseline.
+    void addComparisonControl(QWidget* control);
+
+private:
+    void showShape();
+    void addChip(const QString& text, const QString& whole, std::function<void()> remove);
+
+    Session& session_;
+    QHBoxLayout* chips_;
+    QWidget* comparison_;
+};
+
+} // namespace perfscope

@@ -2,6 +2,7 @@
 
 #include "core/store/trace.h"
 
+#include <algorithm>
 #include <limits>
 
 namespace perfscope {
@@ -25,13 +26,14 @@ const DispatchEntry& DispatchLog::entryOf(const Trace& trace, SampleIndex sample
     return log.entries[trace.samples.row[sample] - log.firstRow];
 }
 
-std::optional<bool> DispatchLog::changedProcessor(const Trace& trace, SampleIndex sample) const {
-    const VcpuLog& log = cpus[trace.samples.cpu[sample]];
-    const std::size_t position = trace.samples.row[sample] - log.firstRow;
-    if (position == 0 || log.entries[position].followsLoss) {
-        return std::nullopt;
-    }
-    return log.entries[position].processor != log.entries[position - 1].processor;
+std::size_t VcpuLog::firstFrom(Nanoseconds time) const {
+    return std::ranges::lower_bound(entries, time, {}, &DispatchEntry::time) - entries.begin();
+}
+
+std::optional<ThreadId> threadOfEntry(const TaskTable& tasks, const DispatchLog& log, CpuNumber cpu,
+                                      std::size_t position) {
+    const TaskId task = log.taskOf(cpu, position);
+    return task == kNoTask ? std::nullopt : std::optional(tasks.tasks[task].thread);
 }
 
 std::optional<SampleIndex> DispatchLog::sampleOf(const Trace& trace, CpuNumber cpu,

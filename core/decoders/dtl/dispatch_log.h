@@ -5,12 +5,15 @@
 #include "core/base/ids.h"
 #include "core/decoders/dtl/dispatch_reasons.h"
 
+#include <array>
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 namespace perfscope {
 
+struct TaskTable;
 struct Trace;
 
 using TimebaseTicks = std::uint64_t;
@@ -55,11 +58,42 @@ struct DispatchEntry {
     }
 };
 
+/// One of the three parts of an absence.
+struct DispatchInterval {
+    std::string_view title;
+    /// The fields that hold it, in ticks under perf's name, and in nanoseconds.
+    std::string_view ticksField;
+    std::string_view durationField;
+    std::string_view meaning;
+    std::uint32_t DispatchEntry::* ticks;
+};
+
+/// In the order in which they happen.
+inline constexpr std::array<DispatchInterval, 3> kDispatchIntervals{{
+    {"Waiting", "dtl.waiting_to_ready_time", "dtl.waiting_ns",
+     "with nothing to run, or waiting for a page", &DispatchEntry::waitingTicks},
+    {"Ready", "dtl.ready_to_enqueue_time", "dtl.ready_ns",
+     "runnable, but not yet on the hypervisor's queue", &DispatchEntry::readyTicks},
+    {"Queued", "dtl.enqueue_to_dispatch_time", "dtl.queued_ns",
+     "on the hypervisor's dispatch queue", &DispatchEntry::queuedTicks},
+}};
+
 struct VcpuLog {
     /// The event's row of the first entry; the others follow.
     EventRow firstRow = 0;
     /// In time order.
     Column<DispatchEntry> entries;
+
+    /// The position of the first entry at or after `time`.
+    std::size_t firstFrom(Nanoseconds time) const;
+    /// Whether this entry resumed on another processor than the one before it. Absent for the
+    /// first, and after a loss.
+    std::optional<bool> changedProcessor(std::size_t position) const {
+        if (position == 0 || entries[position].followsLoss) {
+            return std::nullopt;
+        }
+        return entries[position].processor != entries[position - 1].processor;
+    }
 };
 
 /// An extension of the trace.
@@ -73,12 +107,18 @@ struct DispatchLog {
     bool logsEveryAbsence = true;
     /// By CPU number.
     std::vector<VcpuLog> cpus;
+    /// By row: the task that was running. Empty when the trace does not say.
+    Column<TaskId> tasks;
+    /// By ReasonKind.
+    std::array<std::bitset<kReasonCodeCount>, 2> usedReasons;
+    /// The entries that follow a loss.
+    std::uint64_t lossCount = 0;
 
     /// For a sample of `event`.
     const DispatchEntry& entryOf(const Trace& trace, SampleIndex sample) const;
-    /// Whether that entry resumed on another processor than the one before it. Absent for a
-    /// vCPU's first entry, and after a loss.
-    std::optional<bool> changedProcessor(const Trace& trace, SampleIndex sample) const;
+    TaskId taskOf(CpuNumber cpu, std::size_t position) const {
+        return tasks.empty() ? kNoTask : tasks[cpus[cpu].firstRow + position];
+    }
     /// Absent for an entry without a time.
     std::optional<SampleIndex> sampleOf(const Trace& trace, CpuNumber cpu, std::size_t entry) const;
 
@@ -91,6 +131,9 @@ struct DispatchLog {
         return {end - clock->duration(entry.stolenTicks()), end};
     }
 };
+
+std::optional<ThreadId> threadOfEntry(const TaskTable& tasks, const DispatchLog& log, CpuNumber cpu,
+                                      std::size_t position);
 
 /// The trace's log, if it has one whose entries lie on its timeline.
 const DispatchLog* timedDispatchLog(const Trace& trace);

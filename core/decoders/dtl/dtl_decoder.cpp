@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <functional>
+#include <mutex>
 
 namespace perfscope {
 
@@ -71,6 +73,7 @@ public:
             log_->cpus[cpu].entries = std::move(streams[cpu].entries);
             putOnClock(log_->cpus[cpu].entries);
         });
+        takeStock();
         addEvent();
         writeSamples();
     }
@@ -198,10 +201,27 @@ private:
             "A dispatch entry begins before the last one of its CPU ends, so the timebase may "
             "not mark when the vCPU stopped. The timeline cuts the earlier one short.",
             overlaps);
+    }
+
+    void takeStock() {
+        std::mutex mutex;
+        parallelFor(log_->cpus.size(), [&](std::size_t cpu) {
+            decltype(log_->usedReasons) used;
+            std::uint64_t losses = 0;
+            for (const DispatchEntry& entry : log_->cpus[cpu].entries) {
+                used[indexOf(ReasonKind::Preempt)][entry.preemptReason] = true;
+                used[indexOf(ReasonKind::Dispatch)][entry.dispatchReason] = true;
+                losses += entry.followsLoss ? 1 : 0;
+            }
+            const std::scoped_lock lock(mutex);
+            std::ranges::transform(used, log_->usedReasons, log_->usedReasons.begin(),
+                                   std::bit_or());
+            log_->lossCount += losses;
+        });
         warn(
             "Dispatch entries were probably lost: a poll found the hypervisor's buffer full, or "
             "the AUX ring wrapped. A smaller -c, or a larger -m ,N, loses fewer.",
-            std::ranges::count_if(entries, [](const auto& entry) { return entry.followsLoss; }));
+            log_->lossCount);
     }
 
     void addEvent() {
@@ -246,7 +266,8 @@ private:
     /// Goes through one CPU at a time, where both the entries and the runs lie in order.
     void assignTasks(const Schedule& schedule) {
         trace_.events[log_->event].carried.set(SampleBit::Tid);
-        Column<TaskId> taskOfRow(trace_.events[log_->event].rowCount);
+        Column<TaskId>& taskOfRow = log_->tasks;
+        taskOfRow.resize(trace_.events[log_->event].rowCount);
         std::atomic<bool> hasUserEntries = false;
         parallelFor(log_->cpus.size(), [&](std::size_t cpu) {
             std::size_t row = log_->cpus[cpu].firstRow;

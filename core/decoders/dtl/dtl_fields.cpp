@@ -53,13 +53,13 @@ public:
             });
     }
 
-    void addInterval(std::string ticksName, std::string durationName, const std::string& what,
-                     std::uint32_t DispatchEntry::* ticks) {
-        add({.name = std::move(ticksName),
-             .description = "Timebase ticks " + what,
+    void addInterval(const DispatchInterval& interval) {
+        const std::string meaning(interval.meaning);
+        add({.name = std::string(interval.ticksField),
+             .description = "Timebase ticks " + meaning,
              .unit = Unit::Ticks},
-            ticks);
-        addDuration(std::move(durationName), "Time " + what, ticks);
+            interval.ticks);
+        addDuration(std::string(interval.durationField), "Time " + meaning, interval.ticks);
     }
 
     void addAddress(std::string name, std::string description,
@@ -98,13 +98,9 @@ void addDispatchFields(Trace& trace, const DispatchLog& log) {
     fields.addReason(ReasonKind::Dispatch, "Why the vCPU ran again");
     fields.addDuration("dtl.steal_ns", "Time for which the vCPU could have run: ready plus queued",
                        &DispatchEntry::stolenTicks);
-    fields.addInterval("dtl.waiting_to_ready_time", "dtl.waiting_ns",
-                       "with nothing to run, or waiting for a page", &DispatchEntry::waitingTicks);
-    fields.addInterval("dtl.ready_to_enqueue_time", "dtl.ready_ns",
-                       "runnable, but not yet on the hypervisor's queue",
-                       &DispatchEntry::readyTicks);
-    fields.addInterval("dtl.enqueue_to_dispatch_time", "dtl.queued_ns",
-                       "on the hypervisor's dispatch queue", &DispatchEntry::queuedTicks);
+    for (const DispatchInterval& interval : kDispatchIntervals) {
+        fields.addInterval(interval);
+    }
     fields.add({.name = "dtl.timebase", .description = "The timebase when the vCPU stopped"},
                [](const DispatchEntry& entry) { return TimebaseTicks{entry.timebase}; });
     fields.add({.name = "dtl.processor_id",
@@ -114,7 +110,8 @@ void addDispatchFields(Trace& trace, const DispatchLog& log) {
         {.name = "dtl.moved",
          .description = "1 if the vCPU resumed on another processor than at its last entry"},
         [&log](const Trace& loaded, SampleIndex sample) {
-            return FieldValue(log.changedProcessor(loaded, sample));
+            const VcpuLog& vcpu = log.cpus[loaded.samples.cpu[sample]];
+            return FieldValue(vcpu.changedProcessor(loaded.samples.row[sample] - vcpu.firstRow));
         });
     fields.addAddress("dtl.fault_addr", "The faulting page; valid only after a page fault",
                       &DispatchEntry::faultAddress);

@@ -64,6 +64,9 @@ void TimeViewport::fitSelection() {
 
 void TimeViewport::reveal(TimeRange range) {
     constexpr double kSurroundings = 3;
+    if (range.begin == kNoTime) {
+        return;
+    }
 
     setWindow(range.duration() == 0 ? revealTime(window_, range.begin, bounds_)
                                     : zoomWindow(range, kSurroundings, kMiddleOfWindow, bounds_));

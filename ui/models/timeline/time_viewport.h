@@ -32,7 +32,8 @@ public:
     void showAll() { setWindow(bounds_); }
     /// The selected range; without one, the marked moment, or else the whole trace.
     void fitSelection();
-    /// Zooms so that a range is in sight with what surrounds it. An empty one only pans.
+    /// Zooms so that a range is in sight with what surrounds it. An empty one only pans,
+    /// and one at kNoTime does nothing.
     void reveal(TimeRange range);
 
     /// The range under a drag, or else the session's.

@@ -157,7 +157,8 @@ void LaneCanvas::hatch(QRect box, QRgb color) {
     }
 }
 
-void LaneCanvas::stack(const Coverage& coverage, std::span<const QRgb> colors) {
+void LaneCanvas::stack(const Coverage& coverage, std::span<const QRgb> colors, Slivers slivers) {
+    const int least = slivers == Slivers::Shown ? 1 : 0;
     int column = 0;
     while (column < width()) {
         const auto length = static_cast<double>(edges_[column + 1] - edges_[column]);
@@ -175,7 +176,7 @@ void LaneCanvas::stack(const Coverage& coverage, std::span<const QRgb> colors) {
             }
             below += times[category];
             const int top =
-                std::max(qRound(static_cast<double>(below) / length * height()), filled + 1);
+                std::max(qRound(static_cast<double>(below) / length * height()), filled + least);
             fill(column, height() - top, end - column, top - filled, colors[category]);
             filled = top;
         }

@@ -45,9 +45,12 @@ public:
     /// Diagonal lines, which mean that data is missing.
     void hatch(QRect box, QRgb color);
 
+    /// What becomes of a category whose share is less than a pixel.
+    enum class Slivers { Shown, Rounded };
     /// Stacks each column's categories from the bottom up, each as high as its share of the
-    /// column's time. A category that is there at all gets a pixel. `coverage` is over `edges()`.
-    void stack(const Coverage& coverage, std::span<const QRgb> colors);
+    /// column's time. `coverage` is over `edges()`.
+    void stack(const Coverage& coverage, std::span<const QRgb> colors,
+               Slivers slivers = Slivers::Shown);
 
 private:
     static constexpr int kNarrowestLabel = 28;

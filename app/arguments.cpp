@@ -63,6 +63,15 @@ void addOwnOption(CLI::App& app, Option option, Arguments& arguments) {
         app.add_option("--baseline", arguments.baseline, "A trace to compare with")
             ->type_name("FILE");
         break;
+    case Option::Compare:
+        app.add_option_function<std::string>(
+               "--baseline-time",
+               [&](const std::string& text) { arguments.baselineTime = parseTimeRange(text); },
+               "Compare with this stretch of the baseline, or else of FILE")
+            ->type_name("FROM,TO");
+        app.add_option("--compare", arguments.compare, "What to compare (default: shares)")
+            ->check(CLI::IsMember({"shares", "absolute"}));
+        break;
     case Option::Weight:
         app.add_option("--weight", arguments.weight, "period, samples, latency, offcpu or wall")
             ->type_name("NAME");

@@ -76,9 +76,9 @@ void printMessage(std::string_view text) {
     writeAll(STDERR_FILENO, "perfscope: " + escaped(text) + "\n");
 }
 
-ExitStatus finishWithNotices(const Profile& profile) {
+ExitStatus finishWithNotices(const Profile& profile, const std::string& prefix) {
     for (const Notice& notice : allNotices(profile)) {
-        printMessage(notice.describe());
+        printMessage(prefix + notice.describe());
     }
     return profile.trace->notices.hasDamage() ? ExitStatus::Damaged : ExitStatus::Done;
 }

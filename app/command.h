@@ -28,6 +28,7 @@ enum class Option {
     Output,
     View,
     Baseline,
+    Compare,
     Weight,
     Size,
     Theme,
@@ -53,6 +54,8 @@ struct Arguments {
     std::filesystem::path output;
     std::string view;
     std::filesystem::path baseline;
+    std::optional<TimeRange> baselineTime;
+    std::string compare;
     /// The window's width and height in pixels.
     std::optional<std::pair<int, int>> size;
     std::string theme;
@@ -83,6 +86,6 @@ Profile nameForFields(const LoadedTrace& loaded, std::span<const Field> fields,
 void printMessage(std::string_view text);
 
 /// Prints the notices that bear on the output to standard error, and says how to exit.
-ExitStatus finishWithNotices(const Profile& profile);
+ExitStatus finishWithNotices(const Profile& profile, const std::string& prefix = {});
 
 } // namespace perfscope

@@ -1,7 +1,6 @@
 // `perfscope report`: totals by event and by any fields.
-#include "app/command.h"
+#include "app/report.h"
 #include "app/table_output.h"
-#include "core/query/grouping.h"
 #include "core/query/weighting.h"
 
 #include <fmt/format.h>
@@ -9,22 +8,6 @@
 #include <algorithm>
 
 namespace perfscope {
-namespace {
-
-struct ReportLayout {
-    std::vector<Field> by;
-    std::vector<Field> summed;
-    /// The summed field that is the weight, if the weight is neither period nor samples.
-    std::optional<std::size_t> weightPlace;
-    bool weighsSamples = false;
-
-    std::uint64_t weightOf(const Group& group) const {
-        if (weightPlace) {
-            return group.sums[*weightPlace].value_or(0);
-        }
-        return weighsSamples ? group.samples : group.period;
-    }
-};
 
 ReportLayout layoutOfReport(const Arguments& arguments, const Trace& trace,
                             const Selection& selection) {
@@ -51,6 +34,16 @@ ReportLayout layoutOfReport(const Arguments& arguments, const Trace& trace,
     }
     return layout;
 }
+
+void writeGroupKey(RowBuffer& rows, const Profile& profile, const Field& field, FieldValue key) {
+    if (!key && rows.format() == TableFormat::Table) {
+        rows.text("[unknown]");
+    } else {
+        rows.value(profile, field, key);
+    }
+}
+
+namespace {
 
 std::vector<TableColumn> columnsOfReport(const ReportLayout& layout, TableFormat format) {
     std::vector<TableColumn> columns{{"event"}};
@@ -84,11 +77,7 @@ void writeReport(const Profile& profile, const ReportLayout& layout, std::vector
         }
         rows.text(trace.events[group.event].name);
         for (std::size_t field = 0; field < layout.by.size(); ++field) {
-            if (!group.keys[field] && format == TableFormat::Table) {
-                rows.text("[unknown]");
-            } else {
-                rows.value(profile, layout.by[field], group.keys[field]);
-            }
+            writeGroupKey(rows, profile, layout.by[field], group.keys[field]);
         }
         rows.count(group.samples);
         rows.count(group.period, trace.events[group.event].periodUnit);
@@ -105,6 +94,9 @@ void writeReport(const Profile& profile, const ReportLayout& layout, std::vector
 }
 
 ExitStatus runReport(const Arguments& arguments) {
+    if (!arguments.baseline.empty() || arguments.baselineTime || !arguments.compare.empty()) {
+        return runBaselineReport(arguments);
+    }
     Progress progress;
     const LoadedTrace loaded = loadTrace(arguments.file, arguments.load, progress);
     const Selection selection = selectionFrom(arguments, *loaded.trace);
@@ -120,7 +112,8 @@ const Registration<Command> kReportCommand(
     {.rank = 30,
      .name = "report",
      .description = "Print totals by event and by any fields",
-     .options = {Option::By, Option::Sum, Option::Limit, Option::Weight, Option::Format},
+     .options = {Option::By, Option::Sum, Option::Limit, Option::Weight, Option::Format,
+                 Option::Baseline, Option::Compare},
      .run = runReport});
 
 } // namespace

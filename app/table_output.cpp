@@ -61,6 +61,10 @@ void RowBuffer::text(std::string_view value) {
     endCell();
 }
 
+TableFormat RowBuffer::format() const {
+    return table_->format();
+}
+
 void RowBuffer::number(std::string_view plain, std::string_view readable) {
     beginCell();
     bytes_ += table_->format_ == TableFormat::Table ? readable : plain;

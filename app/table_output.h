@@ -28,6 +28,7 @@ class RowBuffer {
 public:
     explicit RowBuffer(const TableOutput& table) : table_(&table) {}
 
+    TableFormat format() const;
     void absent();
     void text(std::string_view value);
     /// A table shows `readable`; the other formats get `plain`.

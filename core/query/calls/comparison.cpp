@@ -9,17 +9,13 @@
 #include <tuple>
 
 namespace perfscope {
-namespace {
 
-/// One function's rise pushes the shares of the others down by as much, and is the news.
-constexpr double kPrecedenceOfRisingShares = 1.15;
-
-double importanceOf(const CostChange& change) {
-    const bool shareRose = change.by == CompareBy::Share && change.difference() > 0;
-    return std::abs(change.difference()) * (shareRose ? kPrecedenceOfRisingShares : 1);
+double CostChange::importance() const {
+    // One function's rise pushes the shares of the others down by as much, and is the news.
+    constexpr double kEdgeOfRisingShares = 1.15;
+    const bool shareRose = by == CompareBy::Share && difference() > 0;
+    return std::abs(difference()) * (shareRose ? kEdgeOfRisingShares : 1);
 }
-
-} // namespace
 
 double CostChange::strength() const {
     return now == before ? 0 : difference() / std::max(now, before);
@@ -65,8 +61,8 @@ std::vector<FunctionChange> changedFunctions(const std::shared_ptr<const CallCos
         if (functions->keyOf(row).label() != kCutShortLabel) {
             const RowCost& now = functions->cost(row, 0);
             const RowCost& before = functions->cost(row, 1);
-            ranking.emplace_back(-importanceOf(compareCosts(*costs, now.self, before.self, by)),
-                                 -importanceOf(compareCosts(*costs, now.total, before.total, by)),
+            ranking.emplace_back(-compareCosts(*costs, now.self, before.self, by).importance(),
+                                 -compareCosts(*costs, now.total, before.total, by).importance(),
                                  row);
         }
     }

@@ -21,6 +21,8 @@ struct CostChange {
     double difference() const { return now - before; }
     /// From -1 for what vanished, through 0, to 1 for what is new; 0.5 for twice the cost.
     double strength() const;
+    /// Orders changes: the size of the difference, with an edge for a share that rose.
+    double importance() const;
     /// "+12.3 pp" (percentage points), "−4.10 ms"
     std::string differenceText() const;
     /// "×2.01", "new", "vanished"; empty when there was and is no cost.

@@ -26,7 +26,7 @@ bool isPerMillisecond(const CostSeries& numerator, const CostSeries& denominator
 
 /// Pads with spaces as wide as a digit, so that the amounts before it line up.
 std::string alignedPercent(double share) {
-    constexpr std::size_t kWidest = std::string_view("100.0%").size();
+    constexpr std::size_t kWidest = std::string_view("<0.01%").size();
     const std::string percent = formatPercent(share);
     std::string padded;
     for (std::size_t width = percent.size(); width <= kWidest; ++width) {

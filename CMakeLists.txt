@@ -19,6 +19,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-semantic-
                     $<$<BOOL:${PERFSCOPE_WERROR}>:-Werror>)
 # These misfire inside the standard library when GCC optimises.
 add_compile_options("$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release,RelWithDebInfo>>:-Wno-maybe-uninitialized;-Wno-restrict>")
+# A unity build includes .cpp files, whose anonymous types GCC then takes for a header's.
+add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<BOOL:${CMAKE_UNITY_BUILD}>>:-Wno-subobject-linkage>)
 add_link_options(-Wl,--as-needed)
 
 include(GNUInstallDirs)

@@ -82,9 +82,8 @@ void StackBuilder::replaceUserPart(const Sample& sample, bool branchesAreCalls) 
             frames_.push_back(frameAt(sample.branches[0].to, CpuMode::User, FrameKind::Exact));
         }
         for (std::size_t index = 0; index < sample.branches.size(); ++index) {
-            // One byte into the call, which a Return frame's lookup takes off again.
             frames_.push_back(
-                frameAt(sample.branches[index].from + 1, CpuMode::User, FrameKind::Return));
+                frameAt(sample.branches[index].from, CpuMode::User, FrameKind::Exact));
         }
     } else if (sample.has(SampleBit::StackUser) && sample.has(SampleBit::RegsUser) &&
                !sample.userRegisters.values.empty() && sources_.makeUnwinder) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <numeric>
 
 namespace perfscope::test {
 namespace {
@@ -158,9 +159,13 @@ Profile loadBytes(std::string_view bytes, const LoadOptions& options) {
 
 std::vector<std::string> columnOf(const Profile& profile, std::string_view name) {
     const Field field = profile.trace->fields.require(name);
+    std::vector<SampleIndex> samples(profile.trace->samples.size());
+    std::iota(samples.begin(), samples.end(), 0);
+    std::vector<FieldValue> values(samples.size());
+    field.read(profile, samples, values);
     std::vector<std::string> cells;
-    for (SampleIndex sample = 0; sample < profile.trace->samples.size(); ++sample) {
-        const FieldValue value = field.valueOf(profile, sample);
+    cells.reserve(values.size());
+    for (const FieldValue value : values) {
         cells.push_back(value ? field.plain(profile, *value) : "");
     }
     return cells;

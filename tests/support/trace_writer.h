@@ -9,6 +9,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace perfscope::test {
@@ -119,6 +120,8 @@ public:
     void auxBuffer(std::string payload, std::uint64_t streamOffset, std::uint32_t ring,
                    std::int32_t cpu, std::uint64_t reference = 0);
 
+    /// The records so far, which the writer forgets.
+    std::string takeRecords() { return std::exchange(records_, {}); }
     std::string bytes(const FileForm& form = {}) const;
     void save(const std::filesystem::path& path, const FileForm& form = {}) const;
     /// Saves to a temporary file and loads that.

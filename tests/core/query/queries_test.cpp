@@ -1,0 +1,229 @@
+#include "core/query/filter.h"
+#include "core/query/grouping.h"
+#include "core/query/sorting.h"
+#include "core/query/weighting.h"
+#include "tests/support/catch.h"
+#include "tests/support/random_trace.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <random>
+
+namespace perfscope::test {
+namespace {
+
+using Indexes = std::vector<SampleIndex>;
+
+/// More samples than one block holds.
+const Profile& queriedProfile() {
+    static const Profile profile = randomTrace(20, 9000).load();
+    return profile;
+}
+
+const std::vector<std::string>& cellsOf(const std::string& field) {
+    static std::map<std::string, std::vector<std::string>> known;
+    return known.contains(field) ? known[field] : known[field] = columnOf(queriedProfile(), field);
+}
+
+Indexes selectedBy(const Selection& selection) {
+    const SampleSet samples = selectSamples(queriedProfile(), selection);
+    Indexes scratch;
+    const std::span<const SampleIndex> all = samples.slice(0, samples.size(), scratch);
+    return {all.begin(), all.end()};
+}
+
+Indexes scanFor(const std::function<bool(SampleIndex)>& holds) {
+    Indexes found(queriedProfile().trace->samples.size());
+    std::iota(found.begin(), found.end(), 0);
+    std::erase_if(found, std::not_fn(holds));
+    return found;
+}
+
+struct Condition {
+    std::string text;
+    std::function<bool(SampleIndex)> holds;
+};
+
+Condition conditionOn(std::string text, const std::string& field,
+                      const std::function<bool(const std::string&)>& test) {
+    return {std::move(text), [&cells = cellsOf(field), test](SampleIndex sample) {
+                return !cells[sample].empty() && test(cells[sample]);
+            }};
+}
+
+Condition randomCondition(std::mt19937& random, int depth) {
+    using Text = const std::string&;
+    static const std::vector<Condition> kComparisons{
+        conditionOn("cpu == 1", "cpu", [](Text cell) { return cell == "1"; }),
+        conditionOn("weight>200", "weight", [](Text cell) { return std::stoi(cell) > 200; }),
+        conditionOn("weight != 7", "weight", [](Text cell) { return cell != "7"; }),
+        conditionOn("trace.level <= -1", "trace.level",
+                    [](Text cell) { return std::stoi(cell) <= -1; }),
+        conditionOn("period & 0x4", "period", [](Text cell) { return (std::stoi(cell) & 4) != 0; }),
+        conditionOn("comm != name2", "comm", [](Text cell) { return cell != "name2"; }),
+        conditionOn("dso ~ '*name[13]'", "dso",
+                    [](Text cell) { return cell.ends_with('1') || cell.ends_with('3'); }),
+        conditionOn("stack ~ \"name4+*\"", "stack",
+                    [](Text cell) { return cell.find("name4+") != std::string::npos; }),
+        conditionOn("mem.absent == \"x\"", "mem.absent", [](Text) { return true; })};
+    if (depth == 0) {
+        return kComparisons[random() % kComparisons.size()];
+    }
+    const Condition a = randomCondition(random, depth - 1);
+    const Condition b = randomCondition(random, 0);
+    const Condition c = randomCondition(random, 0);
+    if (random() % 2 == 0) {
+        return {"!(" + a.text + ") && " + b.text,
+                [=](SampleIndex at) { return !a.holds(at) && b.holds(at); }};
+    }
+    return {b.text + " || (" + a.text + ") && " + c.text,
+            [=](SampleIndex at) { return b.holds(at) || (a.holds(at) && c.holds(at)); }};
+}
+
+TEST_CASE("A selection equals a scan of every sample", "[query][threads]") {
+    const SampleTable& samples = queriedProfile().trace->samples;
+    std::mt19937 random(21);
+    for (int round = 0; round < 40; ++round) {
+        const Condition condition = randomCondition(random, round % 4);
+        const Nanoseconds from = samples.time[random() % 500];
+        const Selection selection{
+            .event = round % 3 == 0 ? std::optional(EventId{1}) : std::nullopt,
+            .range = TimeRange{from, from + random() % (2 * samples.time.back())},
+            .filter = condition.text};
+        CAPTURE(condition.text);
+        CHECK((selectedBy(selection) == scanFor([&](SampleIndex at) {
+                   return selection.range->contains(samples.time[at]) && condition.holds(at) &&
+                          selection.event.value_or(samples.event[at]) == samples.event[at];
+               })));
+    }
+}
+
+TEST_CASE("An equality filter matches its own value, also an absent one", "[query]") {
+    const std::string name = GENERATE("comm", "dso", "weight", "ip", "callchain", "trace.level");
+    const Field field = queriedProfile().trace->fields.require(name);
+    for (SampleIndex sample = 0; sample < 6; ++sample) {
+        const std::string filter =
+            equalityFilter(queriedProfile(), field, field.valueOf(queriedProfile(), sample));
+        CAPTURE(filter);
+        CHECK((selectedBy({.filter = filter}) == scanFor([&](SampleIndex at) {
+                   return cellsOf(name)[at] == cellsOf(name)[sample];
+               })));
+    }
+    CHECK(quoteForFilter("a\"\\") == R"("a\"\\")");
+    CHECK(bothFilters("a || b", "c") == "(a || b) && c");
+}
+
+TEST_CASE("A faulty filter says where and why", "[query]") {
+    const auto [text, position, message] = GENERATE(table<std::string, std::size_t, std::string>({
+        {"cpu == 1 && wieght > 2", 12, "Did you mean \"weight\""},
+        {"cpu = 1", 4, "Expected =="},
+        {"cpu == x", 7, "whole number"},
+        {"cpu ~ 1", 6, "is a number"},
+        {"(cpu == 1", 9, "Expected )"},
+        {"cpu == 1)", 8, "closes nothing"},
+        {"comm == \"a", 8, "closing quote"},
+        {"cpu == 1 &&", 11, "name of a field"},
+        {std::string(5000, '('), 101, "limit of 100"},
+    }));
+    try {
+        const Filter filter(text, queriedProfile().trace->fields);
+        FAIL(text);
+    } catch (const FilterError& error) {
+        CHECK(error.position() == position);
+        CHECK_THAT(error.what(), ContainsSubstring(message));
+    }
+}
+
+TEST_CASE("Groups equal a scan, with the largest period first in each event", "[query][threads]") {
+    const Profile& profile = queriedProfile();
+    const Trace& trace = *profile.trace;
+    using Totals =
+        std::map<std::tuple<EventId, std::string, std::string>, std::array<std::int64_t, 3>>;
+    Totals expected;
+    for (SampleIndex at = 0; at < trace.samples.size(); ++at) {
+        auto& totals = expected[{trace.samples.event[at], cellsOf("comm")[at], cellsOf("dso")[at]}];
+        totals[0] += 1;
+        totals[1] += std::stoi(cellsOf("period")[at]);
+        totals[2] += cellsOf("trace.level")[at].empty() ? 0 : std::stoi(cellsOf("trace.level")[at]);
+    }
+    const std::vector<Field> by{trace.fields.require("comm"), trace.fields.require("dso")};
+    const std::vector<Group> groups = groupSamples(profile, selectSamples(profile, {}), by,
+                                                   {trace.fields.find("trace.level"), 1});
+    Totals actual;
+    for (const Group& group : groups) {
+        const auto text = [&](std::size_t key) {
+            return group.keys[key] ? by[key].plain(profile, *group.keys[key]) : "";
+        };
+        actual[{group.event, text(0), text(1)}] = {
+            static_cast<std::int64_t>(group.samples), static_cast<std::int64_t>(group.period),
+            static_cast<std::int64_t>(group.sums[0].value_or(0))};
+        CHECK(group.sums[0].has_value() == (group.event == EventId{2}));
+    }
+    CHECK((actual == expected));
+    CHECK(groups.size() == expected.size());
+    CHECK(std::ranges::is_sorted(
+        groups, {}, [](const Group& group) { return std::pair(group.event, ~group.period); }));
+}
+
+TEST_CASE("Sorting is stable and puts absent values last", "[query]") {
+    const std::string name = GENERATE("trace.level", "dso", "period");
+    const bool isDescending = GENERATE(false, true);
+    const Field field = queriedProfile().trace->fields.require(name);
+    const std::vector<std::string>& cells = cellsOf(name);
+    Indexes expected = selectedBy({});
+    std::ranges::stable_sort(expected, [&](SampleIndex first, SampleIndex second) {
+        if (cells[first].empty() || cells[second].empty()) {
+            return cells[first].empty() < cells[second].empty();
+        }
+        const auto order = field.isText() ? cells[first] <=> cells[second]
+                                          : std::stoi(cells[first]) <=> std::stoi(cells[second]);
+        return isDescending ? order > 0 : order < 0;
+    });
+    CHECK(
+        std::ranges::equal(sortSamples(queriedProfile(), selectSamples(queriedProfile(), {}), field,
+                                       isDescending ? SortOrder::Descending : SortOrder::Ascending),
+                           expected));
+}
+
+TEST_CASE("Costs by stack add up one event's periods", "[query]") {
+    const Trace& trace = *queriedProfile().trace;
+    const CostSplit split = GENERATE(CostSplit::ByStack, CostSplit::ByStackAndTask);
+    const TimeRange range{0, GENERATE(Nanoseconds{2000}, kNoTime)};
+    std::map<StackId, std::uint64_t> expected;
+    for (const SampleIndex sample : selectedBy({.event = EventId{0}, .range = range})) {
+        expected[trace.samples.stack[sample]] += trace.period(sample);
+    }
+    std::map<StackId, std::uint64_t> actual;
+    for (const StackCost& cost : stackCosts(queriedProfile(), {.range = range}, split).stacks) {
+        actual[cost.stack] += cost.amount;
+    }
+    CHECK((actual == expected));
+}
+
+TEST_CASE("Time ranges are read without rounding, and include their end", "[query]") {
+    CHECK(parseTimeRange("14880.326983530,14881") ==
+          TimeRange{14'880'326'983'530, 14'881'000'000'001});
+    CHECK(parseTimeRange(",.5") == TimeRange{0, 500'000'001});
+    CHECK(parseTimeRange("2,") == TimeRange{2'000'000'000, kNoTime});
+    CHECK(parseTimeRange(formatTimeRange({5, 77})) == TimeRange{5, 77});
+    for (const char* text : {"2,1", "a,b", "1,2,3", "-1,2", "99999999999999,"}) {
+        CHECK_THROWS_AS(parseTimeRange(text), UsageError);
+    }
+}
+
+TEST_CASE("An event is found with or without its modifiers", "[query]") {
+    TraceWriter writer;
+    for (const char* name : {"cycles:ppp", "cpu_core/instructions/", "cpu_atom/instructions/"}) {
+        writer.addEvent({.name = name});
+    }
+    const Profile profile = writer.load();
+    CHECK(findEvent(*profile.trace, "cycles") == EventId{0});
+    CHECK(findEvent(*profile.trace, "cpu_atom/instructions/") == EventId{2});
+    CHECK_THROWS_WITH(findEvent(*profile.trace, "instructions"),
+                      ContainsSubstring("More than one"));
+    CHECK_THROWS_WITH(findEvent(*profile.trace, "cycle"), ContainsSubstring("cycles:ppp"));
+}
+
+} // namespace
+} // namespace perfscope::test

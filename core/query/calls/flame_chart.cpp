@@ -1,5 +1,6 @@
 #include "core/query/calls/flame_chart.h"
 
+#include "core/query/calls/sample_spans.h"
 #include "core/query/calls/stack_functions.h"
 #include "core/query/timeline/galloping_search.h"
 
@@ -7,56 +8,6 @@
 
 namespace perfscope {
 namespace {
-
-/// The value that `share` of an even spread of `valueAt(0 .. count)` do not exceed.
-template <typename ValueAt>
-std::uint64_t estimateQuantile(std::size_t count, double share, ValueAt valueAt) {
-    constexpr std::size_t kMostLookedAt = 512;
-    std::vector<std::uint64_t> values(std::min(count, kMostLookedAt));
-    if (values.empty()) {
-        return 0;
-    }
-    for (std::size_t index = 0; index < values.size(); ++index) {
-        values[index] = valueAt(index * count / values.size());
-    }
-    const auto place = values.begin() + static_cast<std::ptrdiff_t>(share * (values.size() - 1));
-    std::ranges::nth_element(values, place);
-    return *place;
-}
-
-/// How long each sample of a thread lasts.
-class SampleSpans {
-public:
-    SampleSpans(const Trace& trace, std::span<const SampleIndex> samples)
-        : trace_(trace), samples_(samples) {
-        constexpr double kMedian = 0.5;
-        usualGap_ = estimateQuantile(std::max<std::size_t>(samples.size(), 1) - 1, kMedian,
-                                     [&](std::size_t at) { return timeAt(at + 1) - timeAt(at); });
-    }
-
-    Nanoseconds timeAt(std::size_t position) const {
-        return trace_.samples.time[samples_[position]];
-    }
-
-    TimeRange rangeAt(std::size_t position) const {
-        const SampleIndex sample = samples_[position];
-        const Event& event = trace_.eventOf(sample);
-        const bool periodIsTime = trace_.hasTime && event.periodUnit == Unit::Nanoseconds;
-        const Nanoseconds begin = timeAt(position);
-        const Nanoseconds length =
-            std::min(std::max<Nanoseconds>(periodIsTime ? trace_.period(sample) : usualGap_, 1),
-                     kNoTime - begin);
-        // Sampling is never quite regular.
-        const bool nextIsDue =
-            position + 1 < samples_.size() && (timeAt(position + 1) - begin) / 2 < length;
-        return {begin, nextIsDue ? timeAt(position + 1) : begin + length};
-    }
-
-private:
-    const Trace& trace_;
-    std::span<const SampleIndex> samples_;
-    Nanoseconds usualGap_ = 0;
-};
 
 /// Joins the frames that neighbouring columns have in common.
 class SliceJoiner {
@@ -142,13 +93,6 @@ FlameChart layOutFlameChart(const Profile& profile, std::span<const SampleIndex>
         begin = end;
     }
     return chart;
-}
-
-std::size_t usualStackDepth(const Trace& trace) {
-    constexpr double kNearlyAll = 0.95;
-    return estimateQuantile(trace.samples.size(), kNearlyAll, [&](std::size_t sample) {
-        return trace.stacks[trace.samples.stack[sample]].size();
-    });
 }
 
 } // namespace perfscope

@@ -32,12 +32,8 @@ struct FlameChart {
     std::size_t shownCount = 0;
 };
 
-/// `samples` are in time order, and column n covers [edges[n], edges[n + 1]). A sample lasts until
-/// the next, unless that is so late that the thread must have stopped running.
+/// `samples` are in time order, and column n covers [edges[n], edges[n + 1]).
 FlameChart layOutFlameChart(const Profile& profile, std::span<const SampleIndex> samples,
                             std::span<const Nanoseconds> edges, bool foldInlines);
-
-/// A depth that few of the trace's stacks exceed, judged from a bounded number of samples.
-std::size_t usualStackDepth(const Trace& trace);
 
 } // namespace perfscope

@@ -1,6 +1,7 @@
 // The lane of an expanded thread that shows its stacks in time order, outermost frame on top.
 #include "core/query/calls/call_labels.h"
 #include "core/query/calls/flame_chart.h"
+#include "core/query/calls/sample_spans.h"
 #include "ui/models/qt_text.h"
 #include "ui/models/session.h"
 #include "ui/views/common/theme.h"

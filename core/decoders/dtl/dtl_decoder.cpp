@@ -266,6 +266,11 @@ private:
     /// Goes through one CPU at a time, where both the entries and the runs lie in order.
     void assignTasks(const Schedule& schedule) {
         trace_.events[log_->event].carried.set(SampleBit::Tid);
+        for (const std::string_view name : {"pid", "tid", "comm"}) {
+            Field field = trace_.fields.require(name);
+            field.events.push_back(log_->event);
+            trace_.fields.add(std::move(field));
+        }
         Column<TaskId>& taskOfRow = log_->tasks;
         taskOfRow.resize(trace_.events[log_->event].rowCount);
         std::atomic<bool> hasUserEntries = false;

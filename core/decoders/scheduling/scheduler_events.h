@@ -35,7 +35,10 @@ class SchedulerEvents {
 public:
     explicit SchedulerEvents(const Trace& trace);
 
-    SchedulerRole roleOf(EventId event) const { return roles_[event]; }
+    /// None for an event that another decoder has added since.
+    SchedulerRole roleOf(EventId event) const {
+        return indexOf(event) < roles_.size() ? roles_[event] : SchedulerRole::None;
+    }
     bool has(SchedulerRole role) const;
     /// Only one event has the role Switch.
     std::optional<EventId> switchEvent() const { return switchEvent_; }

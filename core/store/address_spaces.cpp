@@ -106,6 +106,15 @@ void AddressSpaces::map(SpaceId space, Nanoseconds time, Address start, Address 
     }
 }
 
+void AddressSpaces::antedateAnonymousCode(SpaceId space, Nanoseconds time) {
+    for (SpaceChange& change : state_->spaces[space].changes) {
+        if (change.mapping != kNoMapping && mappings[change.mapping].executable &&
+            binaries[mappings[change.mapping].binary].kind == BinaryKind::Anonymous) {
+            change.since = std::min(change.since, time);
+        }
+    }
+}
+
 void AddressSpaces::seal() {
     auto foreign = static_cast<std::uint32_t>(kEmptySpace);
     for (const char* name : kForeignNames) {

@@ -46,6 +46,9 @@ public:
     SpaceId spaceOf(ProcessId process, Nanoseconds time);
     /// Covers [start, end) from `time` on; kNoMapping unmaps. Calls may come in any time order.
     void map(SpaceId space, Nanoseconds time, Address start, Address end, MappingId mapping);
+    /// Moves the space's later mappings of anonymous code back to `time`. A JIT compiler maps its
+    /// pages again whenever it changes their rights, which would hide the functions on them.
+    void antedateAnonymousCode(SpaceId space, Nanoseconds time);
     void seal();
 
     /// With `during`, also narrows that range to the time for which the answer holds.

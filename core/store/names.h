@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +16,7 @@
 
 namespace perfscope {
 
+struct NamedBinaries;
 struct Trace;
 
 enum class NameDepth {
@@ -78,6 +80,8 @@ struct Names {
     std::vector<Notice> notices;
     /// The variable at an offset of a binary. Safe from any thread; empty with NameDepth::None.
     std::function<std::optional<DataSymbol>(BinaryId, FileOffset)> dataSymbolAt;
+    /// For reading code; see core/symbols/function_code.h. Null with NameDepth::None.
+    std::shared_ptr<const NamedBinaries> files;
 
     /// The functions inlined into functionOf[frame] at that address, innermost first.
     std::span<const FunctionId> inlinedAt(FrameId frame) const {

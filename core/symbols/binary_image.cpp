@@ -43,6 +43,19 @@ const JitLog& BinaryImage::jitLog() const {
     return jitLog_.get([&] { return findJitLog(binary_, finder().places()); });
 }
 
+const std::shared_ptr<ElfFile>& BinaryImage::sharedDwarf() const {
+    return sharedDwarf_.get([&] {
+        return files().debug ? finder().findSharedDwarf(binary_, *files().debug) : nullptr;
+    });
+}
+
+std::shared_ptr<const BinaryImage> BinaryImage::withDownload(
+    const std::filesystem::path& path) const {
+    RecordedBinary binary = binary_;
+    binary.downloaded.push_back(path);
+    return std::make_shared<BinaryImage>(std::move(binary), sources_);
+}
+
 BinarySymbols BinaryImage::readSymbols() const {
     const auto findFiles = [&]() -> const BinaryFiles& { return files(); };
     switch (binary_.kind) {

@@ -33,6 +33,10 @@ public:
     const BinaryFiles& files() const;
     const BinarySymbols& symbols() const;
     const JitLog& jitLog() const;
+    /// The dwz file that its DWARF refers to, or null.
+    const std::shared_ptr<ElfFile>& sharedDwarf() const;
+    /// The same binary, searched for afresh with one more file to choose from.
+    std::shared_ptr<const BinaryImage> withDownload(const std::filesystem::path& path) const;
     std::optional<DataSymbol> dataSymbolAt(FileOffset offset) const;
 
 private:
@@ -43,6 +47,7 @@ private:
     Lazy<BinaryFiles> files_;
     Lazy<BinarySymbols> symbols_;
     Lazy<JitLog> jitLog_;
+    Lazy<std::shared_ptr<ElfFile>> sharedDwarf_;
     mutable std::mutex variablesMutex_;
     mutable std::unordered_map<SymbolId, NamedRange> variables_;
 };

@@ -15,6 +15,8 @@ struct SymbolOptions {
     std::filesystem::path buildIdDirectory;
     /// Files that the user pointed out in the window, by recorded path.
     std::map<std::string, std::filesystem::path> located;
+    /// Leaves debuginfod to NameDepth::Lines, so that the first names wait for no server.
+    bool defersDownloads = false;
 
     bool operator==(const SymbolOptions&) const = default;
 };

@@ -3,7 +3,13 @@
 #include "core/base/descriptor.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/symbols/downloads.h"
+#include "core/symbols/files/debuginfod.h"
 #include "core/symbols/frame_naming.h"
+#include "core/symbols/function_code.h"
+#include "core/symbols/jit/jit_mappings.h"
+#include "core/symbols/lines/frame_lines.h"
+#include "core/symbols/unwind/unwinder.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -46,18 +52,27 @@ std::optional<Notice> missingNamesNotice(const Trace& trace, std::span<const Fra
 struct Symbolizer::State {
     const Trace& trace;
     SymbolOptions options;
-    std::shared_ptr<SymbolSources> sources;
-    std::shared_ptr<const BinaryImages> images;
     std::mutex mutex;
+    std::shared_ptr<SymbolSources> sources;
+    BinaryImages images;
+    std::shared_ptr<UnwindTables> unwindTables;
+    bool hasDownloaded = false;
+    std::optional<Notice> downloadNotice;
 
-    /// The trace's binaries are complete only once its address spaces are sealed.
-    std::shared_ptr<const BinaryImages> currentImages() {
-        const std::scoped_lock lock(mutex);
-        if (!images) {
+    /// Not done on construction: the trace's binaries are complete only once it is sealed.
+    void prepareImages() {
+        if (!sources) {
             sources = std::make_shared<SymbolSources>(trace, options);
-            images = std::make_shared<BinaryImages>(makeBinaryImages(trace, sources));
+            images = makeBinaryImages(trace, sources);
         }
-        return images;
+    }
+
+    void download(NameDepth depth, std::span<const FramesOfBinary> groups, Progress& progress) {
+        const bool isDue = depth == NameDepth::Lines || !options.defersDownloads;
+        if (isDue && !hasDownloaded && wantsDebuginfod()) {
+            downloadNotice = downloadMissingFiles(groups, images, progress);
+            hasDownloaded = true;
+        }
     }
 };
 
@@ -70,11 +85,18 @@ Symbolizer::Symbolizer(const Trace& trace, SymbolOptions options)
 
 Symbolizer::~Symbolizer() = default;
 
-void Symbolizer::addJitCode(Trace& /*trace*/, TaskHistory& /*tasks*/,
-                            const Recording& /*recording*/) {}
+void Symbolizer::addJitCode(Trace& trace, TaskHistory& tasks, const Recording& recording) {
+    mapJitCode(trace, tasks, recording,
+               SearchPlaces(state_->options, trace.file.path, trace.host.kernelRelease));
+}
 
 StackUnwinder Symbolizer::makeUnwinder() {
-    return [](const Sample&, SpaceVersion, std::vector<UnwoundFrame>&) {};
+    const std::scoped_lock lock(state_->mutex);
+    state_->prepareImages();
+    if (!state_->unwindTables) {
+        state_->unwindTables = std::make_shared<UnwindTables>(state_->trace, state_->images);
+    }
+    return state_->unwindTables->makeUnwinder();
 }
 
 std::shared_ptr<const Names> Symbolizer::resolve(NameDepth depth, Progress& progress) {
@@ -82,21 +104,30 @@ std::shared_ptr<const Names> Symbolizer::resolve(NameDepth depth, Progress& prog
     const std::vector<FramesOfBinary> groups = framesByBinary(trace);
     const auto names = std::make_shared<Names>();
     names->depth = depth;
-    progress.beginStage("Naming functions", groups.size());
     if (depth == NameDepth::None) {
         nameFunctions(trace, groups, nullptr, *names, progress);
         return names;
     }
-    const auto images = state_->currentImages();
-    nameFunctions(trace, groups, images.get(), *names, progress);
+    const std::scoped_lock lock(state_->mutex);
+    state_->unwindTables.reset();
+    state_->prepareImages();
+    state_->sources->finder.stopOn(progress.stopToken());
+    state_->download(depth, groups, progress);
+    progress.beginStage("Naming functions", groups.size());
+    nameFunctions(trace, groups, &state_->images, *names, progress);
     if (depth == NameDepth::Lines) {
-        names->lineOf.resize(trace.stacks.frames.size());
+        progress.beginStage("Reading source lines", groups.size());
+        addLines(trace, groups, state_->images, *names, progress);
     }
-    names->dataSymbolAt = [images](BinaryId binary, FileOffset offset) {
-        return (*images)[binary]->dataSymbolAt(offset);
+    names->files = std::make_shared<NamedBinaries>(NamedBinaries{state_->images});
+    names->dataSymbolAt = [files = names->files](BinaryId binary, FileOffset offset) {
+        return files->images[binary]->dataSymbolAt(offset);
     };
-    if (const auto notice = missingNamesNotice(trace, groups, *names)) {
-        names->notices.push_back(*notice);
+    for (const std::optional<Notice>& notice : {missingNamesNotice(trace, groups, *names),
+                                                cutShortNotice(trace), state_->downloadNotice}) {
+        if (notice) {
+            names->notices.push_back(*notice);
+        }
     }
     return names;
 }

@@ -23,20 +23,28 @@ constexpr std::string_view withoutBlanks(std::string_view text) {
     return text;
 }
 
-/// Calls `visit` with each line that is not empty, without blanks around it.
+/// Calls `visit` with each line, without its line feed.
 template <typename Visit>
-void forEachLine(std::string_view text, Visit visit) {
+void forEachRawLine(std::string_view text, Visit visit) {
     constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
     if (text.starts_with(kByteOrderMark)) {
         text.remove_prefix(kByteOrderMark.size());
     }
     while (!text.empty()) {
         const std::size_t length = std::min(text.find('\n'), text.size());
-        if (const std::string_view line = withoutBlanks(text.substr(0, length)); !line.empty()) {
-            visit(line);
-        }
+        visit(text.substr(0, length));
         text.remove_prefix(std::min(length + 1, text.size()));
     }
+}
+
+/// Calls `visit` with each line that is not empty, without blanks around it.
+template <typename Visit>
+void forEachLine(std::string_view text, Visit visit) {
+    forEachRawLine(text, [&](std::string_view raw) {
+        if (const std::string_view line = withoutBlanks(raw); !line.empty()) {
+            visit(line);
+        }
+    });
 }
 
 /// Removes the first word from a line that has no blanks around it.

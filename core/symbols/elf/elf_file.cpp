@@ -62,6 +62,13 @@ ElfFile::ElfFile(std::shared_ptr<FileBytes> file, Elf* elf, const GElf_Ehdr& hea
     readSegments();
     if (header_.e_type == ET_REL) {
         layOutModule();
+    } else if (layout_.segments.empty()) {
+        // The files that older versions of `perf inject --jit` write have sections only.
+        if (const ElfSection* text = section(".text")) {
+            const GElf_Shdr& code = text->header;
+            layout_.segments.push_back(
+                {code.sh_offset, code.sh_addr, code.sh_size, code.sh_size, true});
+        }
     }
 }
 

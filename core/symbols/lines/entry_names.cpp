@@ -1,0 +1,90 @@
+#include "core/symbols/lines/entry_names.h"
+
+#include "core/symbols/demangle.h"
+
+#include <dwarf.h>
+
+namespace perfscope {
+namespace {
+
+bool followReference(Dwarf_Die& entry, unsigned reference) {
+    Dwarf_Attribute attribute;
+    Dwarf_Die target;
+    if (dwarf_formref_die(dwarf_attr(&entry, reference, &attribute), &target) == nullptr) {
+        return false;
+    }
+    entry = target;
+    return true;
+}
+
+/// "outer::inner::" for the namespaces, classes and functions around a declaration.
+std::string scopePrefix(Dwarf_Die declaration) {
+    std::string prefix;
+    Dwarf_Die scope;
+    if (dwarf_diecu(&declaration, &scope, nullptr, nullptr) == nullptr) {
+        return prefix;
+    }
+    // Entries lie in the file in tree order, so the last child before it is the one around it.
+    for (Dwarf_Die child; dwarf_child(&scope, &child) == 0;) {
+        for (Dwarf_Die next;
+             dwarf_siblingof(&child, &next) == 0 && next.addr <= declaration.addr;) {
+            child = next;
+        }
+        if (child.addr >= declaration.addr) {
+            break;
+        }
+        scope = child;
+        const int tag = dwarf_tag(&scope);
+        if (const char* name = dwarfText(scope, DW_AT_name)) {
+            prefix.append(name).append("::");
+        } else if (tag == DW_TAG_namespace || isDwarfTypeScope(tag)) {
+            prefix += tag == DW_TAG_namespace ? "(anonymous namespace)::" : "{unnamed type}::";
+        }
+    }
+    return prefix;
+}
+
+bool languageHasScopes(Dwarf_Die& entry) {
+    Dwarf_Die unit;
+    const int language = dwarf_srclang(dwarf_diecu(&entry, &unit, nullptr, nullptr));
+    return language != DW_LANG_C89 && language != DW_LANG_C99 && language != DW_LANG_C11 &&
+           language != DW_LANG_Go;
+}
+
+} // namespace
+
+const char* dwarfText(Dwarf_Die& entry, unsigned attribute) {
+    Dwarf_Attribute value;
+    return dwarf_formstring(dwarf_attr_integrate(&entry, attribute, &value));
+}
+
+bool isDwarfTypeScope(int tag) {
+    return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
+Dwarf_Die dwarfDeclarationOf(Dwarf_Die entry) {
+    for (int step = 0; step < kDeepestDwarfEntry; ++step) {
+        if (!followReference(entry, DW_AT_abstract_origin) &&
+            !followReference(entry, DW_AT_specification)) {
+            break;
+        }
+    }
+    return entry;
+}
+
+std::string dwarfFunctionName(Dwarf_Die& entry) {
+    const char* name = dwarfText(entry, DW_AT_name);
+    for (const unsigned attribute : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name}) {
+        // In C, a linker name is an alias such as __GI_memcpy, and the plain name is the better.
+        if (const char* linkerName = dwarfText(entry, attribute)) {
+            if (std::string demangled = demangle(linkerName);
+                name == nullptr || demangled != linkerName) {
+                return demangled;
+            }
+        }
+    }
+    return (languageHasScopes(entry) ? scopePrefix(dwarfDeclarationOf(entry)) : "") +
+           (name == nullptr ? "[unnamed]" : name);
+}
+
+} // namespace perfscope

@@ -1,0 +1,245 @@
+#include "ui/views/source/source_tab.h"
+
+#include "core/base/text.h"
+#include "ui/views/common/menu_command.h"
+#include "ui/views/common/tab_type.h"
+#include "ui/views/common/widgets.h"
+#include "ui/views/source/listing_view.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QCompleter>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSplitter>
+
+#include <algorithm>
+
+namespace perfscope {
+namespace {
+
+const Registration<TabType> kSourceTab({
+    .rank = 30,
+    .name = "source",
+    .title = "Source",
+    .isAvailable = [](const Trace& trace) { return !trace.stacks.frames.empty(); },
+    .recordHint = "perf record, of a program that was built with -g",
+    .needs = NameDepth::Symbols,
+    .create = createTab<SourceTab>,
+});
+
+const Registration<ShortcutHelp> kSourceKeys({
+    .rank = 30,
+    .view = "Source",
+    .entries = {{"H, Shift+H", "Go to the next, or the previous, hottest line or instruction"},
+                {"Enter, double click", "Follow a jump or a call"}},
+});
+
+QComboBox* shrinkingComboBox(const QString& name, QWidget* parent) {
+    constexpr int kFewestCharacters = 12;
+    auto* box = new QComboBox(parent);
+    box->setObjectName(name);
+    box->setAccessibleName(name);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box->setMinimumContentsLength(kFewestCharacters);
+    return box;
+}
+
+} // namespace
+
+SourceTab::SourceTab(Session& session, QWidget* parent)
+    : QWidget(parent),
+      model_(session),
+      functions_(shrinkingComboBox("Function", this)),
+      files_(shrinkingComboBox("Source file", this)),
+      note_(plainLabel({}, this)),
+      locate_(new QPushButton("&Locate Source Folder…", this)),
+      panes_(new QSplitter(this)),
+      sourceView_(new ListingView(session, lines_, "Source lines", panes_)),
+      codeView_(new ListingView(session, instructions_, "Disassembly", panes_)) {
+    constexpr int kGap = 4;
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(kGap, kGap, kGap, 0);
+    layout->setSpacing(kGap);
+    layout->addLayout(makeToolRow());
+    layout->addLayout(makeNoteRow());
+    layout->addWidget(panes_, 1);
+    panes_->setChildrenCollapsible(false);
+    empty_ = new EmptyState(this);
+    empty_->setMessage("Reading the hottest function…");
+
+    connect(&model_, &SessionModel::updated, this, &SourceTab::showResult);
+    connect(sourceView_, &ListingView::rowChosen, this, &SourceTab::followLine);
+    connect(codeView_, &ListingView::rowChosen, this, &SourceTab::followInstruction);
+    connect(codeView_, &ListingView::activated, this,
+            [this](const QModelIndex& index) { followBranch(index.row()); });
+    activateWhileShown(model_, *this);
+}
+
+QLayout* SourceTab::makeToolRow() {
+    functions_->setEditable(true);
+    functions_->setInsertPolicy(QComboBox::NoInsert);
+    functions_->setToolTip("Functions by their own share of the selection. Type to search.");
+    functions_->completer()->setFilterMode(Qt::MatchContains);
+    functions_->completer()->setCompletionMode(QCompleter::PopupCompletion);
+    connect(functions_, &QComboBox::activated, this, [this](int entry) {
+        model_.session().setCurrentFunction(model_.result().entries[entry].key);
+    });
+    connect(files_, &QComboBox::activated, this, [this](int entry) {
+        showFile(files_->itemData(entry).toUInt());
+        sourceView_->chooseByCost(1);
+    });
+
+    auto* scale = new QComboBox(this);
+    scale->setObjectName("Cost scale");
+    scale->setAccessibleName(scale->objectName());
+    scale->addItems({"% of function", "% of selection", "Amounts"});
+    connect(scale, &QComboBox::currentIndexChanged, this, [this](int entry) {
+        lines_.setScale(static_cast<CostScale>(entry));
+        instructions_.setScale(static_cast<CostScale>(entry));
+        sourceView_->fitColumns();
+        codeView_->fitColumns();
+    });
+    auto* next = new QPushButton("Next Hottest", this);
+    next->setToolTip("Go to the next hottest line (H)");
+    connect(next, &QPushButton::clicked, this,
+            [this] { (sourceView_->isVisible() ? sourceView_ : codeView_)->chooseByCost(1); });
+
+    auto* row = new QHBoxLayout;
+    row->addWidget(functions_, 2);
+    row->addWidget(files_, 1);
+    row->addWidget(scale);
+    row->addWidget(next);
+    return row;
+}
+
+QLayout* SourceTab::makeNoteRow() {
+    note_->setObjectName("Source note");
+    locate_->setObjectName("Locate sources");
+    note_->setWordWrap(true);
+    note_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    connect(locate_, &QPushButton::clicked, this, &SourceTab::locateSources);
+    auto* row = new QHBoxLayout;
+    row->addWidget(note_, 1);
+    row->addWidget(locate_);
+    return row;
+}
+
+void SourceTab::showResult() {
+    const SourceResult& result = model_.result();
+    const bool hasFailed = !model_.error().isEmpty();
+    shown_ = hasFailed ? nullptr : result.annotation;
+    empty_->setMessage(shown_ ? QString() : hasFailed ? model_.error() : toQString(result.remark));
+    functions_->clear();
+    files_->clear();
+    instructions_.show(shown_);
+    if (!shown_) {
+        lines_.show(nullptr, 0);
+        return;
+    }
+    QStringList titles;
+    for (const FunctionEntry& entry : result.entries) {
+        titles.append(entry.title);
+    }
+    functions_->addItems(titles);
+    functions_->setCurrentIndex(result.shownEntry);
+    functions_->lineEdit()->setCursorPosition(0);
+    for (std::uint32_t index = 0; index < shown_->files.size(); ++index) {
+        const AnnotatedFile& file = shown_->files[index];
+        const double share = static_cast<double>(file.cost.total) /
+                             static_cast<double>(std::max<std::uint64_t>(shown_->cost.total, 1));
+        files_->addItem(
+            toQString(baseName(file.recordedPath)) + "   " + toQString(formatPercent(share)),
+            index);
+        files_->setItemData(files_->count() - 1, plainToolTip(toQString(file.recordedPath)),
+                            Qt::ToolTipRole);
+    }
+    files_->setVisible(!shown_->files.empty());
+    sourceView_->setVisible(!shown_->files.empty());
+    showFile(shown_->hottestLine.file);
+    if (shown_->hottestLine.line != 0) {
+        sourceView_->pointAt(lines_.rowOf(shown_->hottestLine.line));
+        instructions_.setLinkedRows(instructions_.rowsOf(shown_->hottestLine));
+    }
+    codeView_->pointAt(static_cast<int>(shown_->hottestInstruction));
+}
+
+void SourceTab::showFile(std::uint32_t file) {
+    lines_.show(shown_, file);
+    files_->setCurrentIndex(files_->findData(file));
+    showNote();
+}
+
+void SourceTab::showNote() {
+    QStringList sentences{toQString(model_.result().remark), toQString(shown_->problem)};
+    bool offersFolder = false;
+    if (!shown_->files.empty()) {
+        const AnnotatedFile& file = shown_->files[lines_.file()];
+        offersFolder = file.text.path.empty() || file.isNewerThanBinary;
+        if (offersFolder) {
+            sentences.append(toQString(file.recordedPath) +
+                             (file.text.path.empty()
+                                  ? " was not found."
+                                  : " is newer than the binary, so its lines may have moved."));
+        }
+        files_->setToolTip(plainToolTip(file.text.path.empty() ? toQString(file.recordedPath)
+                                                               : fromPath(file.text.path)));
+    }
+    sentences.removeAll(QString());
+    note_->setText(sentences.join(' '));
+    note_->setVisible(!sentences.isEmpty());
+    locate_->setVisible(offersFolder);
+}
+
+void SourceTab::followLine(int row) {
+    const std::set<int> rows = instructions_.rowsOf(lines_.lineAt(row));
+    const auto hottest = std::ranges::max_element(
+        rows, {}, [&](int linked) { return instructions_.instructionAt(linked).cost.total; });
+    codeView_->pointAt(hottest == rows.end() ? -1 : *hottest);
+    instructions_.setLinkedRows(rows);
+}
+
+void SourceTab::followInstruction(int row) {
+    // Stay in the file that is shown if the instruction is, or was inlined, there.
+    const std::vector<SourceLine>& places = instructions_.instructionAt(row).lines;
+    const auto place = std::ranges::max_element(places, {}, [&](SourceLine line) {
+        return std::pair(line.line != 0, line.file == lines_.file());
+    });
+    if (place->line == 0) {
+        sourceView_->pointAt(-1);
+        instructions_.setLinkedRows({});
+        return;
+    }
+    if (place->file != lines_.file()) {
+        showFile(place->file);
+    }
+    sourceView_->pointAt(lines_.rowOf(place->line));
+    instructions_.setLinkedRows(instructions_.rowsOf(*place));
+}
+
+void SourceTab::followBranch(int row) {
+    const AnnotatedInstruction& instruction = instructions_.instructionAt(row);
+    if (instruction.jumpsTo) {
+        codeView_->pointAt(static_cast<int>(*instruction.jumpsTo));
+        followInstruction(static_cast<int>(*instruction.jumpsTo));
+    } else if (!instruction.callee.empty()) {
+        // A stub stands for a function of any other binary.
+        const std::size_t stub = instruction.callee.rfind("@plt");
+        const SourceResult& result = model_.result();
+        model_.session().setCurrentFunction(FunctionKey{
+            instruction.callee.substr(0, stub),
+            stub == std::string::npos ? result.entries[result.shownEntry].key.binary : ""});
+    }
+}
+
+void SourceTab::locateSources() {
+    auto* dialog = new QFileDialog(this, "Choose the Folder That Holds the Sources");
+    dialog->setFileMode(QFileDialog::Directory);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this](const QString& folder) { model_.addSourceFolder(toPath(folder)); });
+    dialog->open();
+}
+
+} // namespace perfscope

@@ -1,0 +1,52 @@
+// The Source tab: a function's source and disassembly side by side, linked, with their costs.
+#pragma once
+
+#include "ui/models/source/listing_model.h"
+#include "ui/models/source/source_model.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+class QLayout;
+class QPushButton;
+class QSplitter;
+
+namespace perfscope {
+
+class EmptyState;
+class ListingView;
+
+class SourceTab : public QWidget {
+    Q_OBJECT
+
+public:
+    SourceTab(Session& session, QWidget* parent);
+
+private:
+    QLayout* makeToolRow();
+    QLayout* makeNoteRow();
+    void showResult();
+    void showFile(std::uint32_t file);
+    void showNote();
+    void followLine(int row);
+    void followInstruction(int row);
+    void followBranch(int row);
+    void locateSources();
+
+    SourceModel model_;
+    LineListing lines_;
+    InstructionListing instructions_;
+    /// What the listings show, which the model may already have replaced.
+    std::shared_ptr<const Annotation> shown_;
+    QComboBox* functions_;
+    QComboBox* files_;
+    QLabel* note_;
+    QPushButton* locate_;
+    QSplitter* panes_;
+    ListingView* sourceView_;
+    ListingView* codeView_;
+    EmptyState* empty_ = nullptr;
+};
+
+} // namespace perfscope

@@ -29,7 +29,7 @@ find_package(TBB REQUIRED)
 find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport DBus)
 find_package(QCustomPlotQt6 REQUIRED)
 
 # With CMAKE_UNITY_BUILD, which makes a cold build several times quicker, a folder is one unit.

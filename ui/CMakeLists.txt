@@ -6,5 +6,5 @@ set_property(TARGET perfscope_ui PROPERTY AUTOGEN_TARGET_DEPENDS ${sources})
 # oneTBB has members named `emit`, so Qt's keywords are spelled Q_EMIT and Q_SIGNALS.
 target_compile_definitions(perfscope_ui PUBLIC QT_NO_KEYWORDS)
 target_link_libraries(perfscope_ui PUBLIC
-  perfscope_core Qt6::Widgets Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+  perfscope_core Qt6::Widgets Qt6::Svg Qt6::DBus QCustomPlotQt6::QCustomPlotQt6)
 group_by_folder(perfscope_ui)

@@ -14,6 +14,11 @@ QString toQString(std::string_view text) {
     return result;
 }
 
+QString describeRange(const Trace& trace, TimeRange range) {
+    const Nanoseconds length = range.overlap(trace.span);
+    return toQString(trace.hasTime ? formatDuration(length) : formatCount(length, "position"));
+}
+
 QString fromPath(const std::filesystem::path& path) {
     return QFile::decodeName(path.c_str());
 }

@@ -1,6 +1,8 @@
 // Between the core's bytes and Qt's strings.
 #pragma once
 
+#include "core/store/trace.h"
+
 #include <QString>
 
 #include <filesystem>
@@ -10,6 +12,9 @@ namespace perfscope {
 
 /// For showing, on one line: control characters and invalid bytes become U+FFFD.
 QString toQString(std::string_view text);
+
+/// "12.4 ms"; in a trace without timestamps, where time is a position, "30 positions".
+QString describeRange(const Trace& trace, TimeRange range);
 
 QString fromPath(const std::filesystem::path& path);
 std::filesystem::path toPath(const QString& path);

@@ -108,8 +108,8 @@ void releaseInBackground(std::shared_ptr<const void> garbage) {
     jobPool().start([garbage = std::move(garbage)]() mutable { garbage.reset(); });
 }
 
-void waitForBackgroundJobs() {
-    jobPool().waitForDone();
+void waitForBackgroundJobs(QDeadlineTimer deadline) {
+    jobPool().waitForDone(static_cast<int>(deadline.remainingTime()));
 }
 
 } // namespace perfscope

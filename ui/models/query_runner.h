@@ -3,6 +3,7 @@
 
 #include "ui/models/activity.h"
 
+#include <QDeadlineTimer>
 #include <QObject>
 #include <QString>
 
@@ -62,7 +63,7 @@ private:
 /// Frees something large without stalling the GUI thread.
 void releaseInBackground(std::shared_ptr<const void> garbage);
 
-/// Waits for every job, also those of destroyed runners. Call it before QApplication goes.
-void waitForBackgroundJobs();
+/// Waits for every job, also those of destroyed runners. None may outlive the QApplication.
+void waitForBackgroundJobs(QDeadlineTimer deadline = QDeadlineTimer::Forever);
 
 } // namespace perfscope

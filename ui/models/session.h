@@ -86,6 +86,8 @@ public:
     void open(OpenRequest request);
     /// Opens the same path again, with the same selection as far as it still applies.
     void reload(const LoadOptions& options);
+    /// Not for a pipe, which cannot be read twice.
+    bool canReload() const;
     void close();
     /// Stops loading and naming. What has arrived stays.
     void cancelLoading();

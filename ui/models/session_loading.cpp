@@ -56,7 +56,7 @@ void Session::open(OpenRequest request) {
 }
 
 void Session::reload(const LoadOptions& options) {
-    if (!hasTrace()) {
+    if (!canReload()) {
         return;
     }
     const std::string eventName = selection().event ? trace().events[*selection().event].name : "";
@@ -80,6 +80,11 @@ void Session::reload(const LoadOptions& options) {
     if (!baselinePath.empty()) {
         openBaseline(baselinePath);
     }
+}
+
+bool Session::canReload() const {
+    std::error_code ignored;
+    return hasTrace() && path() != "-" && !std::filesystem::is_other(path(), ignored);
 }
 
 void Session::close() {

@@ -28,13 +28,13 @@ void saveBytes(Session& session, const std::filesystem::path& target, std::strin
     }
 }
 
-QByteArray pictureOf(QWidget& widget) {
+QByteArray asPng(const QPixmap& picture) {
     // Qt maps this to zlib's level 1.
     constexpr int kQuickCompression = 15;
     QBuffer buffer;
     QImageWriter writer(&buffer, "png");
     writer.setCompression(kQuickCompression);
-    writer.write(widget.grab().toImage());
+    writer.write(picture.toImage());
     return buffer.data();
 }
 

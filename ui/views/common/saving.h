@@ -18,7 +18,6 @@ std::optional<std::filesystem::path> askWhereToSave(QWidget* parent, const QStri
 /// Tells the user, through the session, that it was saved or why not.
 void saveBytes(Session& session, const std::filesystem::path& target, std::string_view bytes);
 
-/// The widget as it looks now, as a PNG.
-QByteArray pictureOf(QWidget& widget);
+QByteArray asPng(const QPixmap& picture);
 
 } // namespace perfscope

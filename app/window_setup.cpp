@@ -1,0 +1,75 @@
+#include "app/window_setup.h"
+
+#include "core/base/errors.h"
+#include "ui/views/window/tab_area.h"
+
+#include <QApplication>
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+namespace perfscope {
+namespace {
+
+Selection firstSelection(const Arguments& arguments, const Trace& trace) {
+    if (!arguments.view.empty()) {
+        const TabType& view = findTabType(arguments.view);
+        if (!view.appliesTo(trace)) {
+            throw UsageError(fmt::format("The trace has no data for the {} view, which needs: {}",
+                                         view.name, view.recordHint));
+        }
+    }
+    Selection selection = selectionFrom(arguments, trace);
+    if (!selection.event) {
+        selection.event = defaultEvent(trace);
+    }
+    return selection;
+}
+
+[[noreturn]] void exitWithoutTeardown(ExitStatus status) {
+    std::fflush(nullptr);
+    std::_Exit(static_cast<int>(status));
+}
+
+} // namespace
+
+void runWithSession(const std::function<ExitStatus(Session&)>& body) {
+    // Qt is not to take options of its own from the real command line.
+    std::string name = "perfscope";
+    std::array<char*, 2> words = {name.data(), nullptr};
+    int count = 1;
+    const QApplication application(count, words.data());
+    Session session;
+    try {
+        exitWithoutTeardown(body(session));
+    } catch (const Error& error) {
+        exitWithFailure(QString::fromUtf8(error.what()), ExitStatus::Failed);
+    }
+}
+
+void openFromArguments(Session& session, const Arguments& arguments, OpenRequest request,
+                       const std::function<void()>& onRefusal) {
+    request.path = arguments.file;
+    request.select = [&arguments, onRefusal](const Trace& trace) {
+        try {
+            return firstSelection(arguments, trace);
+        } catch (const UsageError&) {
+            onRefusal();
+            throw;
+        }
+    };
+    session.open(std::move(request));
+    if (!arguments.baseline.empty()) {
+        session.openBaseline(arguments.baseline);
+    }
+}
+
+void exitWithFailure(const QString& message, ExitStatus status) {
+    printMessage(message.toStdString());
+    exitWithoutTeardown(status);
+}
+
+} // namespace perfscope

@@ -1,0 +1,149 @@
+#include "ui/models/samples/sample_list.h"
+
+#include "core/base/output_file.h"
+#include "ui/models/qt_text.h"
+
+#include <algorithm>
+
+namespace perfscope {
+
+SampleList::SampleList(Session& session, QObject* parent)
+    : SessionModel(session, kSampleChanges | Change::Names, parent),
+      finder_(session.activity()),
+      chores_(session.activity()),
+      saver_(session.activity()) {
+    session.onChange(Change::CurrentSample, this, [this] { findCurrentRow(); });
+    session.onChange(Change::Event, this, [this] {
+        if (std::ranges::count(columnNames(), sortField_) == 0) {
+            sortField_.clear();
+        }
+    });
+    connect(&chores_, &QueryRunner::failed, &session, &Session::reportFailure);
+    connect(&saver_, &QueryRunner::failed, &session, &Session::reportFailure);
+    connect(&saver_, &QueryRunner::runningChanged, this, &SampleList::savingChanged);
+}
+
+std::vector<std::string> SampleList::columnNames() const {
+    const std::optional<EventId> event = session().selection().event;
+    const auto chosen = chosenColumns_.find(event);
+    return chosen != chosenColumns_.end() ? chosen->second : usualColumns(session().trace(), event);
+}
+
+std::vector<Field> SampleList::columns() const {
+    std::vector<Field> fields;
+    for (const std::string& name : columnNames()) {
+        fields.push_back(session().trace().fields.require(name));
+    }
+    if (fields.empty()) {
+        fields.push_back(session().trace().fields.require("event"));
+    }
+    return fields;
+}
+
+void SampleList::setColumnShown(const std::string& name, bool shown) {
+    std::vector<std::string> names = columnNames();
+    std::erase(names, name);
+    if (shown) {
+        names.push_back(name);
+    }
+    chosenColumns_[session().selection().event] = names;
+    Q_EMIT columnsChanged();
+}
+
+void SampleList::resetColumns() {
+    chosenColumns_.erase(session().selection().event);
+    Q_EMIT columnsChanged();
+}
+
+void SampleList::sortBy(const std::string& field, SortOrder order) {
+    sortField_ = field == "time" && order == SortOrder::Ascending ? "" : field;
+    sortOrder_ = order;
+    invalidate();
+}
+
+void SampleList::refresh() {
+    query(
+        [field = sortField_, order = sortOrder_](const Snapshot& now, const std::stop_token& stop) {
+            SampleRows rows{now.profile, now.sharedSamples(stop)};
+            if (!field.empty()) {
+                rows.sorted = std::make_shared<Column<SampleIndex>>(
+                    sortSamples(now.profile, *rows.samples,
+                                now.profile.trace->fields.require(field), order, stop));
+            }
+            return rows;
+        },
+        [this](SampleRows rows) {
+            releaseInBackground(
+                std::make_shared<SampleRows>(std::exchange(rows_, std::move(rows))));
+            findCurrentRow();
+        });
+}
+
+void SampleList::findCurrentRow() {
+    finder_.run(
+        [rows = rows_, sample = session().currentSample()](const std::stop_token& /*stop*/) {
+            return sample ? rows.rowOf(*sample) : std::nullopt;
+        },
+        [this](std::optional<std::size_t> row) {
+            currentRow_ = row;
+            Q_EMIT currentRowFound();
+        });
+}
+
+void SampleList::copyRows(std::size_t begin, std::size_t end) {
+    if (end - begin > kMostCopiedRows) {
+        session().reportFailure(tr("At most %1 rows can be copied. Save them as CSV instead.")
+                                    .arg(toQString(formatCount(kMostCopiedRows))));
+        return;
+    }
+    chores_.run(
+        [rows = rows_, fields = columns(), begin, end](const std::stop_token& stop) {
+            QString text;
+            const auto append = [&text](std::string_view piece) {
+                text += QString::fromUtf8(piece);
+            };
+            writeSampleRows(rows, begin, end, fields, RowFormat::Tsv, append, stop);
+            return text;
+        },
+        [this](const QString& text) { Q_EMIT copied(text); });
+}
+
+void SampleList::selectTimeOfRows(std::size_t begin, std::size_t end) {
+    chores_.run(
+        [rows = rows_, begin, end](const std::stop_token& /*stop*/) {
+            TimeRange range{kNoTime, 0};
+            for (std::size_t row = begin; row < end; ++row) {
+                const Nanoseconds time = rows.profile.trace->samples.time[rows[row]];
+                if (time != kNoTime) {
+                    range = {std::min(range.begin, time), std::max(range.end, time + 1)};
+                }
+            }
+            return range;
+        },
+        [this](TimeRange range) {
+            if (range.begin == kNoTime) {
+                session().announce(tr("These samples have no time."));
+                return;
+            }
+            session().setRange(range);
+            session().reveal({range});
+        });
+}
+
+void SampleList::saveAsCsv(const std::filesystem::path& target) {
+    saver_.run(
+        [rows = rows_, fields = columns(), target,
+         input = session().path()](const std::stop_token& stop) {
+            OutputFile file(target, input);
+            const auto write = [&file](std::string_view piece) { file.write(piece); };
+            writeSampleRows(rows, 0, rows.size(), fields, RowFormat::Csv, write, stop);
+            file.commit();
+            return rows.size();
+        },
+        [this, target](std::size_t count) {
+            session().announce(tr("Saved %1 to %2")
+                                   .arg(toQString(formatCount(count, "sample")), fromPath(target)));
+        });
+}
+
+} // namespace perfscope

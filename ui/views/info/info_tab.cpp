@@ -1,0 +1,227 @@
+#include "ui/views/info/info_tab.h"
+
+#include "core/base/text.h"
+#include "ui/views/common/details_view.h"
+#include "ui/views/common/result_view.h"
+#include "ui/views/common/tab_type.h"
+#include "ui/views/common/theme.h"
+#include "ui/views/common/widgets.h"
+#include "ui/views/info/symbol_dialog.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QFileDialog>
+
+#include <array>
+
+namespace perfscope {
+namespace {
+
+const Registration<TabType> kInfoTab({
+    .rank = 80,
+    .name = "info",
+    .title = "Info",
+    .create = createTab<InfoTab>,
+});
+
+/// By SymbolStatus and by Severity.
+constexpr std::array kStatusWords = {"not read", "verified", "unverified", "missing",
+                                     "wrong build"};
+constexpr std::array kSeverityWords = {"Note: ", "Warning: ", "Damage: "};
+
+DetailSection absentViews(const Trace& trace) {
+    DetailSection section{"Views that need another recording"};
+    for (const TabType& type : Registration<TabType>::all()) {
+        if (!type.appliesTo(trace)) {
+            section.rows.push_back({type.title, type.recordHint});
+        }
+    }
+    return section;
+}
+
+QColor statusColor(SymbolStatus status) {
+    switch (status) {
+    case SymbolStatus::Verified:
+        return theme().good;
+    case SymbolStatus::Unverified:
+        return theme().warning;
+    case SymbolStatus::NotNeeded:
+        return theme().neutral;
+    default:
+        return theme().bad;
+    }
+}
+
+QWidget* paneWithFooter(QWidget* body, const QList<QWidget*>& controls) {
+    auto* footer = new QHBoxLayout;
+    footer->setContentsMargins(6, 3, 6, 3);
+    footer->setSpacing(6);
+    for (QWidget* control : controls) {
+        control->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
+        control->setMinimumHeight(QPushButton("M").sizeHint().height());
+        footer->addWidget(control);
+    }
+    footer->addStretch(1);
+    auto* pane = new QWidget;
+    auto* layout = new QVBoxLayout(pane);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(body, 1);
+    layout->addLayout(footer);
+    return pane;
+}
+
+} // namespace
+
+InfoTab::InfoTab(Session& session, QWidget* parent)
+    : QSplitter(parent),
+      session_(session),
+      model_(session),
+      facts_(new DetailsView(session, tr("Facts"))),
+      failure_(new EmptyState(facts_)),
+      notices_(new QListWidget),
+      binaries_(new ResultView(session, tr("Binaries"))),
+      locate_(new QPushButton(tr("Locate…"))) {
+    addWidget(createFactsPane());
+    addWidget(createBinariesPane());
+    setSizes({width(), width()});
+    setFocusProxy(facts_);
+    connect(&model_, &SessionModel::updated, this, &InfoTab::showInfo);
+    activateWhileShown(model_, *this);
+}
+
+QWidget* InfoTab::createFactsPane() {
+    auto* recordedHere = new QCheckBox(tr("Recorded on this machine"));
+    recordedHere->setObjectName("recordedHere");
+    recordedHere->setToolTip(
+        tr("Where the trace lacks its cpuid or PMU names, assume this machine's.\n"
+           "The trace is read again, which a pipe cannot be."));
+    recordedHere->setChecked(session_.source()->options().recordedHere);
+    recordedHere->setEnabled(session_.canReload());
+    // Reloading destroys this tab, so it must not happen inside the box's own signal.
+    const auto reload = [&session = session_](bool isChecked) {
+        if (session.hasTrace()) {
+            session.reload({session.source()->options().symbols, isChecked});
+        }
+    };
+    connect(recordedHere, &QCheckBox::toggled, &session_, reload, Qt::QueuedConnection);
+    return paneWithFooter(facts_, {recordedHere});
+}
+
+QWidget* InfoTab::createBinariesPane() {
+    notices_->setObjectName(tr("Notices"));
+    notices_->setAccessibleName(tr("Notices"));
+    notices_->setFrameShape(QFrame::NoFrame);
+    notices_->setWordWrap(true);
+    notices_->setSpacing(2);
+    notices_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    notices_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    auto* column = new QSplitter(Qt::Vertical);
+    column->addWidget(notices_);
+    column->addWidget(binaries_);
+    column->setSizes({height(), 2 * height()});
+
+    locate_->setObjectName("locate");
+    locate_->setToolTip(tr("Point out the file that the chosen binary was"));
+    locate_->setEnabled(false);
+    auto* settings = new QPushButton(tr("Symbol Settings…"));
+    connect(settings, &QPushButton::clicked, this,
+            [this] { editSymbolSettings(session_, window()); });
+    connect(locate_, &QPushButton::clicked, this, &InfoTab::locateBinary);
+    connect(binaries_, &ResultView::rowActivated, this, &InfoTab::locateBinary);
+    connect(binaries_, &ResultView::rowChosen, this,
+            [this] { locate_->setEnabled(locatableBinary() != nullptr); });
+    return paneWithFooter(column, {locate_, settings});
+}
+
+void InfoTab::showInfo() {
+    failure_->setMessage(model_.error());
+    if (!model_.error().isEmpty()) {
+        return;
+    }
+    std::vector<DetailSection> sections = model_.info().sections;
+    sections.insert(sections.begin() + (sections.empty() ? 0 : 1), absentViews(session_.trace()));
+    facts_->setSections(std::move(sections));
+    showNotices();
+    showBinaries();
+}
+
+void InfoTab::showNotices() {
+    notices_->clear();
+    for (const Notice& notice : model_.info().notices) {
+        auto* item = new QListWidgetItem(
+            toQString(kSeverityWords[perfscope::indexOf(notice.severity)] + notice.describe()),
+            notices_);
+        if (notice.severity == Severity::Damage) {
+            item->setForeground(theme().bad);
+        }
+    }
+    notices_->setVisible(notices_->count() > 0);
+}
+
+void InfoTab::showBinaries() {
+    const Trace& trace = session_.trace();
+    const Names& names = *model_.info().profile.names;
+    const auto total = static_cast<double>(trace.samples.size());
+    ResultTable table{{
+        {tr("Binary")},
+        {tr("Self"), Unit::Count, true, tr("The share of all samples that were taken in it")},
+        {tr("In stack"), Unit::Count, true,
+         tr("The share of all samples whose stack passes through it")},
+        {.title = tr("Symbols"), .description = tr("Verified: the file has the recorded build id")},
+        {tr("From")},
+        {tr("Recorded path")},
+    }};
+    for (const BinaryUse& use : model_.info().binaries) {
+        const Binary& binary = trace.spaces.binaries[use.binary];
+        const BinaryReport report = perfscope::indexOf(use.binary) < names.binaries.size()
+                                        ? names.binaries[use.binary]
+                                        : BinaryReport();
+        table.rows.push_back({
+            {.value = std::string(baseName(binary.path)),
+             .swatch = theme().ofBinary(trace, use.binary)},
+            {use.ownSamples / total},
+            {use.stackSamples / total},
+            {.value = kStatusWords[perfscope::indexOf(report.status)],
+             .swatch = statusColor(report.status)},
+            {report.explanation},
+            {binary.path},
+        });
+    }
+    binaries_->setTable(std::move(table), tr("No sample lies in a known binary."));
+    locate_->setEnabled(false);
+}
+
+const Binary* InfoTab::locatableBinary() const {
+    const std::optional<std::size_t> row = binaries_->currentRow();
+    if (!row) {
+        return nullptr;
+    }
+    const Binary& binary = session_.trace().spaces.binaries[model_.info().binaries[*row].binary];
+    const bool hasFile = binary.kind != BinaryKind::Anonymous &&
+                         binary.kind != BinaryKind::Foreign &&
+                         binary.kind != BinaryKind::KernelSymbol;
+    return hasFile ? &binary : nullptr;
+}
+
+void InfoTab::locateBinary() {
+    const Binary* binary = locatableBinary();
+    if (binary == nullptr) {
+        return;
+    }
+    if (binary->kind == BinaryKind::Kernel) {
+        editSymbolSettings(session_, window());
+        return;
+    }
+    auto* dialog = new QFileDialog(this, tr("Locate %1").arg(toQString(binary->path)));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, [this, binary](const QString& file) {
+        SymbolOptions symbols = session_.source()->options().symbols;
+        symbols.located[binary->path] = toPath(file);
+        session_.setSymbolOptions(symbols);
+    });
+    dialog->open();
+}
+
+} // namespace perfscope

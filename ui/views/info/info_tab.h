@@ -1,0 +1,41 @@
+// The Info tab: how the trace was recorded, what is amiss with it, and where its symbols are from.
+#pragma once
+
+#include "ui/models/info/info_model.h"
+
+#include <QListWidget>
+#include <QPushButton>
+#include <QSplitter>
+
+namespace perfscope {
+
+class DetailsView;
+class EmptyState;
+class ResultView;
+
+class InfoTab : public QSplitter {
+    Q_OBJECT
+
+public:
+    explicit InfoTab(Session& session, QWidget* parent = nullptr);
+
+private:
+    QWidget* createFactsPane();
+    QWidget* createBinariesPane();
+    void showInfo();
+    void showNotices();
+    void showBinaries();
+    /// Null unless the current row is one that a file can stand for.
+    const Binary* locatableBinary() const;
+    void locateBinary();
+
+    Session& session_;
+    InfoModel model_;
+    DetailsView* facts_;
+    EmptyState* failure_;
+    QListWidget* notices_;
+    ResultView* binaries_;
+    QPushButton* locate_;
+};
+
+} // namespace perfscope

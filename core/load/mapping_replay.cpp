@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::string_view kKernelImageName = "[kernel.kallsyms]";
 constexpr std::uint16_t kDataMappingFlag = 1U << 13;
+constexpr std::uint32_t kSharedMappingFlag = 1;
 constexpr std::uint16_t kBuildIdFlag = 1U << 14;
 constexpr std::array<std::string_view, 6> kAnonymousPrefixes{
     "//anon", "/anon_hugepage", "/dev/zero", "/SYSV", "/memfd:", "["};
@@ -69,7 +70,8 @@ MappingReplay::Mapped MappingReplay::parse(const SideBandRecord& record) const {
         body.skip(3);
         const Bytes id = body.take(kLongestId);
         mapped.buildId = (record.misc & kBuildIdFlag) != 0 ? buildIdOf(id.first(idSize)) : "";
-        body.skip(2 * sizeof(std::uint32_t)); // prot, flags
+        body.skip(sizeof(std::uint32_t)); // prot
+        mapped.mapping.shared = (body.u32() & kSharedMappingFlag) != 0;
     }
     mapped.path = textBeforeNul(body.rest());
     if (const auto found = buildIds_.find(mapped.path);

@@ -45,7 +45,7 @@ struct AddressSpaces::State {
     IdVector<ProcessId, std::vector<SpaceTenure>> tenures;
     absl::flat_hash_map<std::tuple<BinaryKind, std::string, BuildId, std::int32_t>, BinaryId>
         binaryIds;
-    absl::flat_hash_map<std::tuple<BinaryId, Address, Address, FileOffset, bool>, MappingId>
+    absl::flat_hash_map<std::tuple<BinaryId, Address, Address, FileOffset, bool, bool>, MappingId>
         mappingIds;
 
     std::vector<SpaceTenure>& tenuresOf(ProcessId process) {
@@ -74,8 +74,9 @@ BinaryId AddressSpaces::addBinary(const Binary& binary) {
 }
 
 MappingId AddressSpaces::addMapping(const Mapping& mapping) {
-    const auto [entry, isNew] = state_->mappingIds.try_emplace(
-        {mapping.binary, mapping.start, mapping.end, mapping.offset, mapping.executable});
+    const auto [entry, isNew] =
+        state_->mappingIds.try_emplace({mapping.binary, mapping.start, mapping.end, mapping.offset,
+                                        mapping.executable, mapping.shared});
     if (isNew) {
         entry->second = mappings.add(mapping);
     }

@@ -43,6 +43,8 @@ struct Mapping {
     /// Equal to `start` for Kernel and Anonymous, whose offsets are therefore addresses.
     FileOffset offset = 0;
     bool executable = true;
+    /// MAP_SHARED: other processes that map the same thing see the same memory.
+    bool shared = false;
 
     FileOffset offsetOf(Address address) const { return address - start + offset; }
 };

@@ -188,7 +188,8 @@ void TraceWriter::map(const Where& at, const MappingSpec& mapping) {
         (mapping.executable ? 0 : kMiscBit13));
     sideBand(RecordType::Mmap2,
              u32(at.pid) + u32(at.tid) + words({mapping.start, mapping.size, mapping.offset}) +
-                 identity + u32(mapping.executable ? 5 : 3) + u32(2) + mapping.path + '\0',
+                 identity + u32(mapping.executable ? 5 : 3) + u32(mapping.shared ? 1 : 2) +
+                 mapping.path + '\0',
              at, misc);
 }
 

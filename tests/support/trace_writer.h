@@ -78,6 +78,7 @@ struct MappingSpec {
     /// In hex.
     std::string buildId;
     bool executable = true;
+    bool shared = false;
 };
 
 struct FileForm {

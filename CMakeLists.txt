@@ -3,6 +3,7 @@ project(perfscope VERSION 0.1.0 DESCRIPTION "A viewer for Linux perf.data" LANGU
 
 option(BUILD_TESTING "Build the tests" ON)
 option(PERFSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+set(PERFSCOPE_SANITIZE "" CACHE STRING "With Clang: address (with UBSan and libFuzzer) or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -22,6 +23,14 @@ add_compile_options("$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release,RelWithDebI
 # A unity build includes .cpp files, whose anonymous types GCC then takes for a header's.
 add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<BOOL:${CMAKE_UNITY_BUILD}>>:-Wno-subobject-linkage>)
 add_link_options(-Wl,--as-needed)
+
+if(PERFSCOPE_SANITIZE STREQUAL address)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+elseif(PERFSCOPE_SANITIZE STREQUAL thread)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+endif()
 
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)

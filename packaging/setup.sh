@@ -32,11 +32,26 @@ install_packages() {
     apt-get satisfy -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
 } >&2 </dev/null
 
-# build FOLDER [CMAKE_OPTION...]
-build() {
-  local folder=$root/$1
-  shift
-  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$folder" --log-level=WARNING \
-    -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "$@"
-  CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 cmake --build "$folder" --parallel "$(nproc)"
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$root/$1" --log-level=WARNING \
+    -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "${@:2}"
 } >&2 </dev/null
+
+# compile FOLDER TARGET...
+compile() {
+  CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 cmake --build "$root/$1" -j "$(nproc)" --target "${@:2}"
+} >&2 </dev/null
+
+# build [CMAKE_OPTION...]
+build() {
+  configure build "$@"
+  compile build all
+}
+
+# build_sanitized address|thread TARGET...
+build_sanitized() {
+  configure "build-$1" -DPERFSCOPE_SANITIZE="$1" -DCMAKE_CXX_COMPILER=clang++-19 \
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only"
+  compile "build-$1" "${@:2}"
+}

@@ -21,23 +21,49 @@ Gap gapAt(DecodeContext& context, GapKind kind, const SideBandRecord& record, st
     return gap;
 }
 
-// The kernel reports a loss with the first record that fits again, which may carry a slightly
-// earlier time. So the loss is the longer of the last two silences on that CPU.
-void extendLossesBackwards(Trace& trace) {
-    const SampleTable& samples = trace.samples;
-    std::vector<TimeRange> lastTwo(std::size_t{kNoCpu} + 1, {trace.span.begin, trace.span.begin});
-    TimeRange lastTwoAnywhere = lastTwo.front();
-    SampleIndex next = 0;
-    for (Gap& gap : trace.gaps) {
-        for (; next < samples.size() && samples.time[next] < gap.range.end; ++next) {
-            TimeRange& onCpu = lastTwo[samples.cpu[next]];
-            onCpu = {onCpu.end, samples.time[next]};
-            lastTwoAnywhere = {lastTwoAnywhere.end, samples.time[next]};
+/// The last two times at which each CPU wrote a record.
+class Silences {
+public:
+    void note(CpuNumber cpu, Nanoseconds time) {
+        knowsCpus_ = knowsCpus_ && cpu != kNoCpu;
+        first_ = std::min(first_, time);
+        for (TimeRange* lastTwo : {&byCpu_[cpu], &anywhere_}) {
+            *lastTwo = {lastTwo->end, std::max(lastTwo->end, time)};
         }
-        const bool knowsCpus = gap.cpu != kNoCpu && lastTwo[kNoCpu].end == trace.span.begin;
-        const TimeRange before = knowsCpus ? lastTwo[gap.cpu] : lastTwoAnywhere;
-        const TimeRange since{std::min(before.end, gap.range.end), gap.range.end};
-        gap.range = since.duration() >= before.duration() ? since : before;
+    }
+
+    // The kernel reports a loss with the first record that fits again, which may carry a slightly
+    // earlier time. So the loss is the longer of the last two silences on that CPU.
+    TimeRange lossBefore(CpuNumber cpu, Nanoseconds time) const {
+        const TimeRange lastTwo = knowsCpus_ && cpu != kNoCpu ? byCpu_[cpu] : anywhere_;
+        const auto bounded = [&](Nanoseconds bound) { return std::min(std::max(bound, first_), time); };
+        const TimeRange before{bounded(lastTwo.begin), bounded(lastTwo.end)};
+        const TimeRange since{before.end, time};
+        return since.duration() >= before.duration() ? since : before;
+    }
+
+private:
+    std::vector<TimeRange> byCpu_ = std::vector<TimeRange>(std::size_t{kNoCpu} + 1);
+    TimeRange anywhere_;
+    Nanoseconds first_ = kNoTime;
+    bool knowsCpus_ = true;
+};
+
+void extendLossesBackwards(const Recording& recording, Trace& trace) {
+    const SampleTable& samples = trace.samples;
+    Silences silences;
+    SampleIndex next = 0;
+    auto gap = trace.gaps.begin();
+    for (const SideBandRecord& record : recording.sideBand) {
+        for (; next < samples.size() && samples.time[next] < record.time; ++next) {
+            silences.note(samples.cpu[next], samples.time[next]);
+        }
+        for (; gap != trace.gaps.end() && gap->range.end <= record.time; ++gap) {
+            gap->range = silences.lossBefore(gap->cpu, gap->range.end);
+        }
+        if (record.type == RecordType::Switch || record.type == RecordType::SwitchCpuWide) {
+            silences.note(record.cpu, record.time);
+        }
     }
 }
 
@@ -89,7 +115,7 @@ void findGaps(DecodeContext& context) {
         }
     }
     if (!trace.gaps.empty()) {
-        extendLossesBackwards(trace);
+        extendLossesBackwards(context.recording, trace);
     }
     trace.gaps.insert(trace.gaps.end(), throttled.begin(), throttled.end());
     std::ranges::stable_sort(trace.gaps, {}, [](const Gap& gap) { return gap.range.begin; });

@@ -156,6 +156,15 @@ TEST_CASE("Lost and throttled stretches become gaps", "[load]") {
     CHECK(hasNotice(profile, "lost 42 records"));
 }
 
+TEST_CASE("A loss reaches back only to the last context switch", "[load]") {
+    TraceWriter writer = writerWith();
+    for (const Nanoseconds time : {100, 400, 410}) {
+        writer.sideBand(RecordType::Switch, "", {.time = time});
+    }
+    writer.lost({.time = 900}, 1);
+    CHECK(writer.load().trace->gaps.at(0).range == TimeRange{410, 900});
+}
+
 TEST_CASE("Host facts are assumed only on the user's word", "[load]") {
     const TraceWriter writer = writerWith();
     CHECK(writer.load().trace->host.pmuNames.empty());

@@ -357,7 +357,7 @@ void FlameView::contextMenuEvent(QContextMenuEvent* event) {
     functionActions_->addTo(*menu);
     menu->addSeparator();
     menu->addAction(tr("Save as &PNG…"), this, [this] {
-        const QByteArray picture = pictureOf(*viewport());
+        const QByteArray picture = asPng(viewport()->grab());
         if (const auto target =
                 askWhereToSave(window(), QStringLiteral("flame.png"), tr("PNG images (*.png)"))) {
             saveBytes(model_.session(), *target, picture.toStdString());

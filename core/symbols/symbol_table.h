@@ -36,6 +36,10 @@ class SymbolTable {
 public:
     /// Copies one name, or many with NULs between them, and returns the position of the first.
     std::uint32_t addNames(std::string_view names);
+    void reserve(std::size_t symbolCount, std::size_t nameBytes) {
+        symbols_.reserve(symbolCount);
+        names_.reserve(nameBytes);
+    }
     void add(const Symbol& symbol) { symbols_.push_back(symbol); }
     void finish();
 

@@ -137,6 +137,9 @@ private:
             found_.status = SymbolStatus::Verified;
             return true;
         }
+        if (found_.debug && !found_.debug->buildId().empty()) {
+            return isSameBuild(found_.debug->buildId(), file.buildId());
+        }
         if (trust == Trust::OnlyById) {
             return false;
         }

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/ascii.h>
 
 #include <algorithm>
 
@@ -13,12 +14,17 @@ constexpr std::uint32_t kJitdumpMagic = 0x4A695444;
 constexpr std::size_t kJitHeaderSize = 40;
 constexpr std::size_t kJitRecordHeaderSize = 16;
 constexpr std::size_t kPidAndTidSize = 8;
+/// V8, known by what it pads its header with, adds the size of an ELF header to each line's
+/// address.
+constexpr std::uint32_t kV8Padding = 0xDEADBEEF;
+constexpr std::uint64_t kV8LineShift = 0x40;
 
 enum class JitRecord : std::uint32_t { Load, Move, DebugInfo };
 
 class JitdumpParser {
 public:
-    JitdumpParser(Bytes file, Jitdump& dump) : file_(file), dump_(dump) {}
+    JitdumpParser(Bytes file, Jitdump& dump, std::uint64_t lineShift)
+        : file_(file), dump_(dump), lineShift_(lineShift) {}
 
     void readRecord(ByteCursor& records) {
         const auto type = static_cast<JitRecord>(records.u32());
@@ -65,23 +71,40 @@ private:
 
     /// They come before the code that they describe.
     void readLines(ByteCursor& body) {
-        constexpr std::string_view kSameFile = "\xff";
         linesAddress_ = body.u64();
-        lines_.clear();
+        // Node.js 20 writes freed memory for file names. Such lines are dropped, and no more.
+        try {
+            lines_ = lineEntries(body);
+        } catch (const Truncated&) {
+            lines_.clear();
+        }
+    }
+
+    std::vector<JitLine> lineEntries(ByteCursor& body) const {
+        constexpr std::string_view kSameFile = "\xff";
+        std::vector<JitLine> lines;
         for (std::uint64_t count = body.u64(); count > 0; --count) {
-            JitLine entry{.offset = body.u64() - linesAddress_, .line = body.u32()};
+            JitLine entry{.offset = body.u64() - linesAddress_ - lineShift_, .line = body.u32()};
             body.skip(sizeof(std::uint32_t)); // column
             entry.file = body.terminatedText();
-            if (entry.file == kSameFile && !lines_.empty()) {
-                entry.file = lines_.back().file;
+            if (entry.file == kSameFile && !lines.empty()) {
+                entry.file = lines.back().file;
             }
-            lines_.push_back(entry);
+            if (entry.file.empty() || std::ranges::any_of(entry.file, absl::ascii_iscntrl)) {
+                return {};
+            }
+            lines.push_back(entry);
         }
-        std::ranges::stable_sort(lines_, {}, &JitLine::offset);
+        if (body.remaining() > sizeof(std::uint64_t)) {
+            return {};
+        }
+        std::ranges::stable_sort(lines, {}, &JitLine::offset);
+        return lines;
     }
 
     Bytes file_;
     Jitdump& dump_;
+    std::uint64_t lineShift_;
     absl::flat_hash_map<std::uint64_t, std::size_t> bySerial_;
     Address linesAddress_ = 0;
     std::vector<JitLine> lines_;
@@ -112,13 +135,14 @@ std::optional<Jitdump> parseJitdump(Bytes bytes) {
     header.skip(sizeof(std::uint32_t)); // version
     const std::uint32_t headerSize = header.u32();
     dump.elfMachine = header.u32();
-    header.skip(2 * sizeof(std::uint32_t)); // padding, pid
+    const std::uint64_t lineShift = header.u32() == kV8Padding ? kV8LineShift : 0;
+    header.skip(sizeof(std::uint32_t)); // pid
     dump.startTime = header.u64();
     dump.countsTicks = (header.u64() & 1) != 0;
     try {
         ByteCursor records(bytes, dump.byteOrder);
         records.skip(headerSize);
-        for (JitdumpParser parser(bytes, dump); records.remaining() != 0;) {
+        for (JitdumpParser parser(bytes, dump, lineShift); records.remaining() != 0;) {
             parser.readRecord(records);
         }
     } catch (const Truncated&) {

@@ -25,7 +25,9 @@ bool marksEndOfCode(std::string_view name) {
 } // namespace
 
 Kallsyms parseKallsyms(std::string_view text) {
+    constexpr std::size_t kShortLine = 32;
     Kallsyms result;
+    result.kernel.reserve(text.size() / kShortLine, text.size());
     forEachLine(text, [&](std::string_view line) {
         const std::optional<Address> address = parseHexWord(takeWord(line));
         const std::string_view type = takeWord(line);

@@ -17,8 +17,24 @@ bool followReference(Dwarf_Die& entry, unsigned reference) {
     return true;
 }
 
+/// In C, a linker name is an alias such as __GI_memcpy, which is no better than the plain name.
+std::optional<std::string> demangledLinkerName(Dwarf_Die& entry) {
+    for (const unsigned attribute : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name}) {
+        if (const char* linkerName = dwarfText(entry, attribute)) {
+            std::string demangled = demangle(linkerName);
+            if (demangled != linkerName || dwarfText(entry, DW_AT_name) == nullptr) {
+                return demangled;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 /// "outer::inner::" for the namespaces, classes and functions around a declaration.
 std::string scopePrefix(Dwarf_Die declaration) {
+    const char* own = dwarfText(declaration, DW_AT_name);
+    const bool isCall = own != nullptr && std::string_view(own).starts_with("operator()");
+    const char* unnamedType = isCall ? "{lambda}::" : "{unnamed type}::";
     std::string prefix;
     Dwarf_Die scope;
     if (dwarf_diecu(&declaration, &scope, nullptr, nullptr) == nullptr) {
@@ -35,10 +51,13 @@ std::string scopePrefix(Dwarf_Die declaration) {
         }
         scope = child;
         const int tag = dwarf_tag(&scope);
-        if (const char* name = dwarfText(scope, DW_AT_name)) {
+        if (const auto whole =
+                tag == DW_TAG_subprogram ? demangledLinkerName(scope) : std::nullopt) {
+            prefix = *whole + "::";
+        } else if (const char* name = dwarfText(scope, DW_AT_name)) {
             prefix.append(name).append("::");
         } else if (tag == DW_TAG_namespace || isDwarfTypeScope(tag)) {
-            prefix += tag == DW_TAG_namespace ? "(anonymous namespace)::" : "{unnamed type}::";
+            prefix += tag == DW_TAG_namespace ? "(anonymous namespace)::" : unnamedType;
         }
     }
     return prefix;
@@ -73,16 +92,10 @@ Dwarf_Die dwarfDeclarationOf(Dwarf_Die entry) {
 }
 
 std::string dwarfFunctionName(Dwarf_Die& entry) {
-    const char* name = dwarfText(entry, DW_AT_name);
-    for (const unsigned attribute : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name}) {
-        // In C, a linker name is an alias such as __GI_memcpy, and the plain name is the better.
-        if (const char* linkerName = dwarfText(entry, attribute)) {
-            if (std::string demangled = demangle(linkerName);
-                name == nullptr || demangled != linkerName) {
-                return demangled;
-            }
-        }
+    if (std::optional<std::string> whole = demangledLinkerName(entry)) {
+        return std::move(*whole);
     }
+    const char* name = dwarfText(entry, DW_AT_name);
     return (languageHasScopes(entry) ? scopePrefix(dwarfDeclarationOf(entry)) : "") +
            (name == nullptr ? "[unnamed]" : name);
 }

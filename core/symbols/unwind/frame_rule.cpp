@@ -89,8 +89,8 @@ std::optional<std::uint64_t> FrameState::operandOf(const DwarfOperation& operati
     return code == DW_OP_call_frame_cfa ? std::optional(cfa) : std::nullopt;
 }
 
-std::optional<std::uint64_t> FrameState::evaluate(const DwarfExpression& expression,
-                                                  Address cfa) const {
+[[gnu::noinline]] std::optional<std::uint64_t> FrameState::evaluate(
+    const DwarfExpression& expression, Address cfa) const {
     constexpr std::size_t kUsualDepth = 8;
     absl::InlinedVector<std::uint64_t, kUsualDepth> stack;
     for (const DwarfOperation& operation : expression) {
@@ -141,7 +141,16 @@ std::optional<std::uint64_t> FrameState::apply(const FrameRule& rule, ValueRule 
     return std::nullopt;
 }
 
-bool FrameState::step(const FrameRule& rule) {
+void FrameState::restorePushed(const FrameRule& rule, Address cfa) {
+    for (const auto& [slot, offset] : rule.pushed) {
+        // Tables do not record an epilogue's pops. A place below the dump was popped already.
+        if (cfa + offset >= stackStart_) {
+            set(slot, load(cfa + offset));
+        }
+    }
+}
+
+[[gnu::flatten]] bool FrameState::step(const FrameRule& rule) {
     const std::optional<Address> cfa = apply(rule, rule.cfa, 0);
     const std::optional<Address> target =
         cfa ? apply(rule, rule.returnAddress, *cfa) : std::nullopt;
@@ -150,23 +159,17 @@ bool FrameState::step(const FrameRule& rule) {
         return false;
     }
     // Every rule reads the callee's registers, so none is written before all are known.
-    std::array<std::uint64_t, kRegisterSlotCount> restored;
-    std::uint64_t found = 0;
-    for (const auto& [slot, where] : rule.registers) {
-        // Tables do not record an epilogue's pops. A place below the dump was popped already.
-        const bool isPopped =
-            where.kind == ValueRule::Kind::SavedAtCfaPlus && *cfa + where.operand < stackStart_;
-        const std::optional<std::uint64_t> saved =
-            isPopped ? value(slot) : apply(rule, where, *cfa);
-        restored[slot] = saved.value_or(0);
-        found |= std::uint64_t{saved.has_value()} << slot;
+    std::vector<std::optional<std::uint64_t>> computed(rule.computed.size());
+    for (std::size_t index = 0; index < computed.size(); ++index) {
+        computed[index] = apply(rule, rule.computed[index].second, *cfa);
     }
-    set(architecture_.stackPointer, cfa);
+    values_[architecture_.stackPointer] = *cfa;
     if (architecture_.link) {
         set(*architecture_.link, std::nullopt);
     }
-    for (const auto& [slot, where] : rule.registers) {
-        set(slot, (found >> slot & 1) != 0 ? std::optional(restored[slot]) : std::nullopt);
+    restorePushed(rule, *cfa);
+    for (std::size_t index = 0; index < computed.size(); ++index) {
+        set(rule.computed[index].first, computed[index]);
     }
     const Address previous = values_[architecture_.programCounter];
     set(architecture_.programCounter, *target & architecture_.addressMask);

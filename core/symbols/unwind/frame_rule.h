@@ -53,8 +53,10 @@ struct FrameRule {
     Kind kind = Kind::Missing;
     ValueRule cfa;
     ValueRule returnAddress;
-    /// Other registers keep their values.
-    std::vector<std::pair<RegisterSlot, ValueRule>> registers;
+    /// The registers that lie at an offset from the CFA, as nearly all do, and those that take
+    /// more to find. The rest keep their values.
+    std::vector<std::pair<RegisterSlot, std::int32_t>> pushed;
+    std::vector<std::pair<RegisterSlot, ValueRule>> computed;
     std::vector<DwarfExpression> expressions;
 
     auto operator<=>(const FrameRule&) const = default;
@@ -78,6 +80,7 @@ public:
 private:
     void set(RegisterSlot slot, std::optional<std::uint64_t> value);
     std::optional<std::uint64_t> load(Address address) const;
+    void restorePushed(const FrameRule& rule, Address cfa);
     std::optional<std::uint64_t> apply(const FrameRule& rule, ValueRule where, Address cfa) const;
     std::optional<std::uint64_t> evaluate(const DwarfExpression& expression, Address cfa) const;
     /// The result of an operation that takes nothing from the expression's stack.

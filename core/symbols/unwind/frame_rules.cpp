@@ -61,8 +61,11 @@ public:
 private:
     /// libdw's defaults call some preserved registers undefined, so those keep their values too.
     void addRegister(RegisterSlot slot, int number) {
-        if (const auto where = column(number); where && where->kind != ValueKind::Unknown) {
-            rule_.registers.emplace_back(slot, *where);
+        const ValueRule where = column(number).value_or(ValueRule{});
+        if (where.kind == ValueKind::SavedAtCfaPlus) {
+            rule_.pushed.emplace_back(slot, where.operand);
+        } else if (where.kind != ValueKind::Unknown) {
+            rule_.computed.emplace_back(slot, where);
         }
     }
 
@@ -131,7 +134,7 @@ FrameRule framePointerRule(const UnwindArchitecture& architecture) {
     return {.kind = FrameRule::Kind::Assumed,
             .cfa = registerPlus(architecture.framePointer, 2 * kStackWord),
             .returnAddress = savedAt(-kStackWord),
-            .registers = {{*architecture.framePointer, savedAt(-2 * kStackWord)}}};
+            .pushed = {{*architecture.framePointer, -2 * kStackWord}}};
 }
 
 /// AArch64's signal trampoline has no table. It is known by its code: mov x8, #139; svc #0.
@@ -154,7 +157,7 @@ FrameRule armSignalRule(const UnwindArchitecture& architecture) {
                    .cfa = registerPlus(architecture.stackPointer, kRegistersOffset),
                    .returnAddress = savedAt(architecture.generalCount * kStackWord)};
     for (RegisterSlot slot = 0; slot < architecture.generalCount; ++slot) {
-        rule.registers.emplace_back(slot, savedAt(slot * kStackWord));
+        rule.pushed.emplace_back(slot, slot * kStackWord);
     }
     return rule;
 }

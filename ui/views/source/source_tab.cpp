@@ -128,16 +128,40 @@ QLayout* SourceTab::makeNoteRow() {
 
 void SourceTab::showResult() {
     const SourceResult& result = model_.result();
-    const bool hasFailed = !model_.error().isEmpty();
-    shown_ = hasFailed ? nullptr : result.annotation;
-    empty_->setMessage(shown_ ? QString() : hasFailed ? model_.error() : toQString(result.remark));
-    functions_->clear();
-    files_->clear();
+    const SourceLine keptLine = sourceView_->currentIndex().isValid()
+                                    ? lines_.lineAt(sourceView_->currentIndex().row())
+                                    : SourceLine();
+    const int keptInstruction = codeView_->currentIndex().row();
+    const auto before =
+        std::exchange(shown_, model_.error().isEmpty() ? result.annotation : nullptr);
     instructions_.show(shown_);
     if (!shown_) {
         lines_.show(nullptr, 0);
+        functions_->clear();
+        empty_->setMessage(model_.error().isEmpty() ? toQString(result.remark) : model_.error());
         return;
     }
+    empty_->setMessage({});
+    fillChoices();
+
+    const auto subject =
+        std::pair(model_.session().currentFunction(), result.entries[result.shownEntry].key);
+    const bool keepsPlace = std::exchange(subject_, subject) == subject && before &&
+                            before->files.size() == shown_->files.size() &&
+                            before->instructions.size() == shown_->instructions.size();
+    const SourceLine line = keepsPlace ? keptLine : shown_->hottestLine;
+    showFile(line.file);
+    if (line.line != 0) {
+        sourceView_->pointAt(lines_.rowOf(line.line));
+        instructions_.setLinkedRows(instructions_.rowsOf(line));
+    }
+    codeView_->pointAt(keepsPlace ? keptInstruction : static_cast<int>(shown_->hottestInstruction));
+}
+
+void SourceTab::fillChoices() {
+    const SourceResult& result = model_.result();
+    functions_->clear();
+    files_->clear();
     QStringList titles;
     for (const FunctionEntry& entry : result.entries) {
         titles.append(entry.title);
@@ -157,12 +181,6 @@ void SourceTab::showResult() {
     }
     files_->setVisible(!shown_->files.empty());
     sourceView_->setVisible(!shown_->files.empty());
-    showFile(shown_->hottestLine.file);
-    if (shown_->hottestLine.line != 0) {
-        sourceView_->pointAt(lines_.rowOf(shown_->hottestLine.line));
-        instructions_.setLinkedRows(instructions_.rowsOf(shown_->hottestLine));
-    }
-    codeView_->pointAt(static_cast<int>(shown_->hottestInstruction));
 }
 
 void SourceTab::showFile(std::uint32_t file) {

@@ -27,6 +27,7 @@ private:
     QLayout* makeToolRow();
     QLayout* makeNoteRow();
     void showResult();
+    void fillChoices();
     void showFile(std::uint32_t file);
     void showNote();
     void followLine(int row);
@@ -39,6 +40,8 @@ private:
     InstructionListing instructions_;
     /// What the listings show, which the model may already have replaced.
     std::shared_ptr<const Annotation> shown_;
+    /// The function that was asked for and the one that was shown, to tell new code from new costs.
+    std::pair<std::optional<FunctionKey>, FunctionKey> subject_;
     QComboBox* functions_;
     QComboBox* files_;
     QLabel* note_;

@@ -20,11 +20,8 @@ std::string_view sectionOfField(std::string_view name) {
     if (name == "stack" || name == "callchain") {
         return {};
     }
-    constexpr auto kFamilyTitles =
-        std::to_array<std::pair<std::string_view, std::string_view>>({{"trace.", "Tracepoint"},
-                                                                      {"mem.", "Memory access"},
-                                                                      {"dtl.", "Dispatch"},
-                                                                      {"ibs.", "IBS"}});
+    constexpr auto kFamilyTitles = std::to_array<std::pair<std::string_view, std::string_view>>(
+        {{"trace.", "Tracepoint"}, {"mem.", "Memory access"}, {"dtl.", "Dispatch"}, {"ibs.", ""}});
     for (const auto& [prefix, title] : kFamilyTitles) {
         if (name.starts_with(prefix)) {
             return title;

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace perfscope {
@@ -213,10 +214,13 @@ void addMemoryFields(Trace& trace, const MemoryTable& table) {
     addTransactionFields(maker, trace);
 }
 
+std::string bracketed(std::string_view name) {
+    return name.starts_with('[') ? std::string(name) : fmt::format("[{}]", name);
+}
+
 std::string regionLabel(const Trace& trace, const MemoryPage& page) {
     const std::string_view name = baseName(regionName(trace, page));
-    return name.starts_with('[') ? std::string(name)
-                                 : fmt::format("[{}]", name.empty() ? "unknown" : name);
+    return bracketed(name.empty() ? "unknown" : name);
 }
 
 std::string dataPlaceLabel(const Profile& profile, const MemoryPage& page, std::uint64_t offset) {
@@ -236,26 +240,27 @@ void describeAccess(const Profile& profile, SampleIndex sample,
     if (table.traits[sample] == 0) {
         return;
     }
-    DetailSection section{"Memory access"};
+    std::vector<DetailRow> rows;
     if (const PageId page = table.page[sample]; page != kNoPage) {
         const std::uint16_t offset = table.offsetInPage[sample];
-        section.rows.push_back({"Data", dataPlaceLabel(profile, table.pages[page], offset),
-                                fmt::format("Byte {} of a {}-byte cache line",
-                                            offset % table.lineBytes, table.lineBytes)});
+        rows.push_back({"Data", dataPlaceLabel(profile, table.pages[page], offset),
+                        fmt::format("Byte {} of a {}-byte cache line", offset % table.lineBytes,
+                                    table.lineBytes)});
     }
-    const std::uint64_t weight = weightOf(trace, sample).value_or(0);
-    if (table.latency[sample] != 0) {
-        section.rows.push_back({"Latency", formatQuantity(table.latency[sample], Unit::Cycles),
-                                "How long the access took"});
-    } else if (weight != 0 && (table.traits[sample] & AccessTrait::kAbort) != 0) {
-        section.rows.push_back({"Transaction length", formatQuantity(weight, Unit::Cycles),
-                                "The weight is the length of the last transaction, not a latency"});
-    } else if (table.facts.hasLatency()) {
-        section.rows.push_back({"Latency", "", "The hardware measured none for this access"});
+    if (table.latency[sample] == 0) {
+        const std::uint64_t weight = weightOf(trace, sample).value_or(0);
+        if (weight != 0 && trace.eventOf(sample).carries(SampleBit::Transaction)) {
+            rows.push_back({"Transaction length", formatQuantity(weight, Unit::Cycles),
+                            "The weight is the length of the last transaction, not a latency"});
+        } else if (table.facts.hasLatency()) {
+            rows.push_back({"mem.latency", "", "The hardware measured none for this access"});
+        }
     }
-    std::ranges::move(describeWeightParts(trace, sample), std::back_inserter(section.rows));
-    if (!section.rows.empty()) {
-        sections.push_back(std::move(section));
+    std::ranges::move(describeWeightParts(trace, sample), std::back_inserter(rows));
+    constexpr std::string_view kTitle = "Memory access";
+    if (const auto section = std::ranges::find(sections, kTitle, &DetailSection::title);
+        section != sections.end()) {
+        section->rows.insert(section->rows.begin(), rows.begin(), rows.end());
     }
 }
 

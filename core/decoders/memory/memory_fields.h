@@ -10,6 +10,8 @@ void addMemoryFields(Trace& trace, const MemoryTable& table);
 
 /// "receipts+0x4", or else the region in brackets, as in "[heap]".
 std::string dataPlaceLabel(const Profile& profile, const MemoryPage& page, std::uint64_t offset);
+/// Marks the name of a region as no variable's or function's.
+std::string bracketed(std::string_view name);
 /// "[heap]", "[libc.so.6]", "[unknown]"
 std::string regionLabel(const Trace& trace, const MemoryPage& page);
 

@@ -152,6 +152,9 @@ std::shared_ptr<MemoryTable> buildMemoryTable(const Trace& trace, const std::sto
         std::ranges::generate(addresses, [&] { return filler.fill(first++); });
     };
     table->pages = findPages(trace, fillBlock, table->page, stop);
+    table->hasSeveralProcesses = std::ranges::any_of(table->pages, [&](const MemoryPage& page) {
+        return page.process && page.process != table->pages.front().process;
+    });
     table->factsOfEvent.resize(trace.events.size());
     for (const AccessFiller& filler : fillers) {
         for (const EventId event : trace.events.ids()) {

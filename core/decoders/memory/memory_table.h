@@ -47,6 +47,8 @@ struct MemoryTable {
     MemoryFacts facts;
     IdVector<EventId, MemoryFacts> factsOfEvent;
     MemoryPages pages;
+    /// An address alone can then be ambiguous.
+    bool hasSeveralProcesses = false;
 
     /// These are indexed by SampleIndex. A latency of 0 is unknown.
     Column<std::uint8_t> traits;

@@ -17,26 +17,24 @@ PebsStreamParser::PebsStreamParser(const PtClockRates& rates, Visitor visit, boo
 
 void PebsStreamParser::feed(Bytes bytes, std::uint64_t reference) {
     clock_.setReference(reference);
-    std::vector<std::byte> joined = std::exchange(rest_, {});
-    if (!joined.empty()) {
-        joined.insert(joined.end(), bytes.begin(), bytes.end());
-        bytes = joined;
-    }
-    const std::size_t used = parse(bytes);
-    rest_.assign(bytes.begin() + used, bytes.end());
-    position_ += used;
+    window_.insert(window_.end(), bytes.begin(), bytes.end());
+    const std::size_t parsed = parse(window_, parsed_);
+    parsed_ = std::min(parsed, kPsbBytes - 1);
+    window_.erase(window_.begin(), window_.begin() + (parsed - parsed_));
+    position_ += parsed - parsed_;
 }
 
 void PebsStreamParser::interrupt() {
     abandonRecord();
-    losses_.corruptBytes += std::exchange(isCorrupt_, false) ? rest_.size() : 0;
-    position_ += std::exchange(rest_, {}).size();
+    losses_.corruptBytes += std::exchange(isCorrupt_, false) ? window_.size() - parsed_ : 0;
+    position_ += window_.size();
+    window_.clear();
+    parsed_ = 0;
     isSynchronised_ = false;
     clock_.forget();
 }
 
-std::size_t PebsStreamParser::parse(Bytes bytes) {
-    std::size_t offset = 0;
+std::size_t PebsStreamParser::parse(Bytes bytes, std::size_t offset) {
     while (true) {
         if (!isSynchronised_) {
             const std::optional<std::size_t> found = findPsb(bytes.subspan(offset));
@@ -58,7 +56,6 @@ std::size_t PebsStreamParser::parse(Bytes bytes) {
 }
 
 std::size_t PebsStreamParser::parsePackets(Bytes bytes, std::size_t offset) {
-    const std::size_t start = offset;
     while (offset < bytes.size()) {
         if (bytes[offset] == std::byte{0}) {
             ++offset;
@@ -77,7 +74,7 @@ std::size_t PebsStreamParser::parsePackets(Bytes bytes, std::size_t offset) {
             ++losses_.corruptStretches;
             // What passed for a packet may have swallowed the start of the next PSB.
             const std::size_t afterLastPsb = lastPsb_ < position_ ? 0 : lastPsb_ - position_ + 1;
-            return std::max({start, afterLastPsb, offset - std::min(offset, kPsbBytes - 1)});
+            return std::max(afterLastPsb, offset - std::min(offset, kPsbBytes - 1));
         }
         take(packet, position_ + offset);
         offset += packet.size;

@@ -46,7 +46,7 @@ public:
 
 private:
     /// Returns how many of the bytes, which begin at `position_`, it has finished with.
-    std::size_t parse(Bytes bytes);
+    std::size_t parse(Bytes bytes, std::size_t offset);
     std::size_t parsePackets(Bytes bytes, std::size_t offset);
     void take(const PtPacket& packet, std::uint64_t position);
     void beginBlock(const PtPacket& packet, std::uint64_t position);
@@ -56,8 +56,10 @@ private:
     PtClock clock_;
     Visitor visit_;
     PtLosses losses_;
-    /// The bytes left over from the last piece.
-    std::vector<std::byte> rest_;
+    /// Between pieces: the last `parsed_` bytes, in which a PSB may yet turn out to begin, and then
+    /// those that are still to be parsed.
+    std::vector<std::byte> window_;
+    std::size_t parsed_ = 0;
     std::uint64_t position_ = 0;
     bool isSynchronised_;
     bool isCorrupt_ = false;

@@ -63,13 +63,13 @@ void HeatMap::describeCellsWith(std::function<QStringList(const HeatArea&, std::
     describeCell_ = std::move(more);
 }
 
-HeatWindow HeatMap::visibleWindow() const {
+HeatWindow HeatMap::windowOver(const HeatArea& area) const {
     // The widget's size counts, and not the axes', which moves with the labels of each answer.
     const int line = fontMetrics().height();
     const int columns = std::max(1, (width() - 8 * line) / kCellPixels);
     const int rows = std::max(1, (height() - 3 * line) / kCellPixels);
-    return {view_, std::clamp<std::size_t>(view_.time.duration(), 1, columns),
-            static_cast<std::size_t>(axis_.wholeRows ? view_.high - view_.low : rows)};
+    return {area, std::clamp<std::size_t>(area.time.duration(), 1, columns),
+            static_cast<std::size_t>(axis_.wholeRows ? area.high - area.low : rows)};
 }
 
 void HeatMap::zoomTo(HeatArea area) {

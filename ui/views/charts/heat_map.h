@@ -28,7 +28,8 @@ public:
     void describeCellsWith(std::function<QStringList(const HeatArea&, std::uint64_t amount)> more);
 
     /// What is visible, in as many cells as suit the widget's size.
-    HeatWindow visibleWindow() const;
+    HeatWindow visibleWindow() const { return windowOver(view_); }
+    HeatWindow windowOver(const HeatArea& area) const;
     const HeatGrid& grid() const { return grid_; }
     void zoomTo(HeatArea area);
     void resetZoom();

@@ -1,0 +1,61 @@
+#include "core/query/memory/memory_selection.h"
+
+#include "core/decoders/memory/memory_fields.h"
+#include "core/query/filter.h"
+
+#include <fmt/format.h>
+
+namespace perfscope {
+
+const MemoryTable& memoryTableOf(const Trace& trace) {
+    return *trace.extension<MemoryTable>();
+}
+
+Selection memorySelection(const Trace& trace, Selection selection) {
+    if (selection.event && memoryTableOf(trace).factsOfEvent[*selection.event].traits == 0) {
+        selection.event.reset();
+    }
+    return selection;
+}
+
+std::string latencyFilter(ValueRange cycles) {
+    return cycles.low == cycles.high
+               ? fmt::format("mem.latency == {}", cycles.low)
+               : fmt::format("mem.latency >= {} && mem.latency <= {}", cycles.low, cycles.high);
+}
+
+std::string levelFilter(MemoryLevel level) {
+    return level == MemoryLevel::Unknown ? "!(mem.level ~ \"*\")"
+                                         : "mem.level == " + quoteForFilter(memoryLevelName(level));
+}
+
+std::string processCondition(const Trace& trace, const MemoryPage& page) {
+    if (!page.process || !memoryTableOf(trace).hasSeveralProcesses) {
+        return {};
+    }
+    const std::int32_t pid = trace.tasks.processes[*page.process].pid;
+    return pid == kNoTid ? "" : fmt::format(" && pid == {}", pid);
+}
+
+std::string addressFilter(const Trace& trace, const MemoryPage& page, ValueRange addresses) {
+    const std::string filter =
+        addresses.low == addresses.high
+            ? fmt::format("mem.addr == {:#x}", addresses.low)
+            : fmt::format("mem.addr >= {:#x} && mem.addr <= {:#x}", addresses.low, addresses.high);
+    return filter + processCondition(trace, page);
+}
+
+std::string placeLabel(const Trace& trace, const MemoryPage& page) {
+    const bool namesProcess = page.process && memoryTableOf(trace).hasSeveralProcesses;
+    return regionLabel(trace, page) +
+           (namesProcess ? " of " + trace.tasks.label(*page.process) : "");
+}
+
+std::string leafLabel(const Profile& profile, SampleIndex sample) {
+    const std::optional<FrameId> leaf = profile.trace->leafFrame(sample);
+    const Names& names = *profile.names;
+    return leaf ? functionLabel(*profile.trace, names.functions[names.functionOf[*leaf]])
+                : "[unknown]";
+}
+
+} // namespace perfscope

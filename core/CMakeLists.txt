@@ -10,3 +10,7 @@ target_link_libraries(perfscope_core PUBLIC
   PkgConfig::CORE_LIBRARIES ${IBERTY_LIBRARY} ${CMAKE_DL_LIBS} TBB::tbb fmt::fmt
   absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::strings)
 group_by_folder(perfscope_core)
+if(PERFSCOPE_SANITIZE STREQUAL thread)
+  set_source_files_properties(base/parallel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+    COMPILE_OPTIONS "-fno-sanitize=thread;-DPERFSCOPE_THREAD_SANITIZER")
+endif()

@@ -4,8 +4,37 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <memory>
+
+#ifdef PERFSCOPE_THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
+#endif
 
 namespace perfscope {
+namespace {
+
+#ifdef PERFSCOPE_THREAD_SANITIZER
+// The system's oneTBB is not instrumented, so the order that it guarantees is declared here.
+void runLoop(std::size_t count, const std::function<void(std::size_t)>& body) {
+    struct Marks {
+        char begun = 0;
+        char ended = 0;
+        ~Marks() { __tsan_acquire(&ended); }
+    } marks;
+    __tsan_release(&marks.begun);
+    tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
+        const std::unique_ptr<char, void (*)(void*)> ending(&marks.ended, __tsan_release);
+        __tsan_acquire(&marks.begun);
+        body(index);
+    });
+}
+#else
+void runLoop(std::size_t count, const std::function<void(std::size_t)>& body) {
+    tbb::parallel_for(std::size_t{0}, count, body);
+}
+#endif
+
+} // namespace
 
 std::size_t workerCount() {
     return static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
@@ -17,7 +46,7 @@ std::size_t workerIndex() {
 
 void parallelFor(std::size_t count, const std::function<void(std::size_t index)>& body) {
     // Isolated, so that a thread that waits here while it holds a lock takes no outer task.
-    tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, body); });
+    tbb::this_task_arena::isolate([&] { runLoop(count, body); });
 }
 
 void parallelBlocks(std::size_t count, std::size_t blockSize,

@@ -9,7 +9,7 @@ namespace perfscope {
 namespace {
 
 // A chunk stays in a core's own cache between being read and being decoded.
-constexpr std::uint32_t kChunkBytes = 512U << 10;
+constexpr std::uint32_t kChunkBytes = 256U << 10;
 constexpr std::size_t kSideBandBlockBytes = std::size_t{256} << 10;
 
 std::size_t bytesOfFields(const EventAttr& attr, BitSet<SampleBit> fields) {

@@ -40,6 +40,8 @@ struct WriterThread {
     explicit WriterThread(StackSources& sources) : builder(sources) {}
 
     StackBuilder builder;
+    /// The samples whose stacks the builder has yet to settle.
+    std::vector<std::pair<SampleSlot, StackBuilder::Stacks>> unsettled;
     std::array<ThreadContext, kContextCount> contexts;
 };
 
@@ -57,6 +59,19 @@ struct SampleWriter::State {
             thread = std::make_unique<WriterThread>(sources);
         }
         return *thread;
+    }
+
+    std::span<const std::uint32_t> settle(WriterThread& thread) {
+        const std::span<const std::uint32_t> ids = thread.builder.settle();
+        for (const auto& [slot, stacks] : thread.unsettled) {
+            trace.samples.stack[slot.index] = StackId{ids[stacks.best]};
+            if (Column<StackId>& callchains = trace.events[slot.event].columns.callchain;
+                !callchains.empty()) {
+                callchains[slot.row] = StackId{ids[stacks.recorded]};
+            }
+        }
+        thread.unsettled.clear();
+        return ids;
     }
 
     ThreadContext contextOf(WriterThread& thread, const Sample& sample) {
@@ -141,7 +156,6 @@ void SampleWriter::write(SampleSlot slot, const Sample& sample) {
     samples.row[slot.index] = slot.row;
     samples.cpu[slot.index] = sample.has(SampleBit::Cpu) ? checkedCpu(sample.cpu) : kNoCpu;
     samples.task[slot.index] = context.task;
-    samples.stack[slot.index] = stacks.best;
 
     EventColumns& columns = event.columns;
     for (const WordColumn& word : kWordColumns) {
@@ -152,8 +166,9 @@ void SampleWriter::write(SampleSlot slot, const Sample& sample) {
     if (!columns.id.empty()) {
         columns.id[slot.row] = sample.id;
     }
-    if (!columns.callchain.empty()) {
-        columns.callchain[slot.row] = stacks.recorded;
+    thread.unsettled.emplace_back(slot, stacks);
+    if (thread.builder.isWorthSettling()) {
+        state_->settle(thread);
     }
 }
 
@@ -164,17 +179,25 @@ void SampleWriter::drop(SampleSlot slot) {
 
 StackId SampleWriter::stackOf(const Sample& sample) {
     WriterThread& thread = state_->thisThread();
-    return thread.builder.build(sample, state_->contextOf(thread, sample).spaces, false).best;
+    const StackBuilder::Stacks stacks =
+        thread.builder.build(sample, state_->contextOf(thread, sample).spaces, false);
+    return StackId{state_->settle(thread)[stacks.best]};
 }
 
 void SampleWriter::sort(const std::stop_token& stop) {
+    for (const std::unique_ptr<WriterThread>& thread : state_->threads) {
+        if (thread) {
+            state_->settle(*thread);
+        }
+    }
     sortByTime(state_->trace.samples, stop);
 }
 
 void SampleWriter::publishStacks() {
     state_->threads.clear();
-    state_->sources.stacks.release(state_->trace.stacks);
-    state_->trace.stacks.frames = state_->sources.frames.release();
+    auto [starts, blocks] = state_->sources.stacks.release();
+    state_->trace.stacks = {releaseFrames(state_->sources.frames), std::move(starts),
+                            std::move(blocks)};
 }
 
 } // namespace perfscope

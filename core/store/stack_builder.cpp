@@ -60,10 +60,13 @@ void StackBuilder::appendCallchain(Words callchain, CpuMode mode, std::int32_t t
         }
         if (kind == FrameKind::Exact) {
             firstMode_ = count == 0 ? mode : firstMode_;
+            firstAddress_ = count == 0 ? address : firstAddress_;
             userStart_ = mode == CpuMode::User && !userStart_ ? count : userStart_;
         }
-        hasNullReturn_ = hasNullReturn_ || address == 0;
         frames_[count++] = cache_.frameAt(address, version, mode, kind);
+        if (address == 0 && kind == FrameKind::Return) [[unlikely]] {
+            nullReturns_.push_back(frames_[count - 1]);
+        }
         kind = FrameKind::Return;
     }
     frames_.resize(count);
@@ -72,36 +75,36 @@ void StackBuilder::appendCallchain(Words callchain, CpuMode mode, std::int32_t t
     }
 }
 
-void StackBuilder::replaceUserPart(const Sample& sample, bool branchesAreCalls) {
+bool StackBuilder::replaceUserPart(const Sample& sample, bool branchesAreCalls) {
+    unwound_.clear();
+    std::size_t kept = userStart_.value_or(frames_.size());
     if (branchesAreCalls && sample.has(SampleBit::BranchStack) && sample.branches.size() > 0) {
         // The call stack holds the callers only; the callchain says where the last callee was.
         if (userStart_) {
-            frames_.resize(*userStart_ + 1);
+            ++kept;
         } else {
-            userStart_ = frames_.size();
-            frames_.push_back(frameAt(sample.branches[0].to, CpuMode::User, FrameKind::Exact));
+            unwound_.push_back({sample.branches[0].to, FrameKind::Exact});
         }
         for (std::size_t index = 0; index < sample.branches.size(); ++index) {
-            frames_.push_back(
-                frameAt(sample.branches[index].from, CpuMode::User, FrameKind::Exact));
+            unwound_.push_back({sample.branches[index].from, FrameKind::Exact});
         }
     } else if (sample.has(SampleBit::StackUser) && sample.has(SampleBit::RegsUser) &&
                !sample.userRegisters.values.empty() && sources_.makeUnwinder) {
         if (!unwinder_) {
             unwinder_ = sources_.makeUnwinder();
         }
-        unwound_.clear();
         unwinder_(sample, spaces_.user, unwound_);
-        if (unwound_.empty()) {
-            return;
-        }
-        userStart_ = userStart_.value_or(frames_.size());
-        frames_.resize(*userStart_);
-        for (const UnwoundFrame& frame : unwound_) {
-            frames_.push_back(frameAt(frame.address, CpuMode::User, frame.kind));
-        }
     }
+    if (unwound_.empty()) {
+        return false;
+    }
+    userStart_ = userStart_.value_or(kept);
     firstMode_ = userStart_ == 0 ? CpuMode::User : firstMode_;
+    frames_.resize(kept);
+    for (const UnwoundFrame& frame : unwound_) {
+        frames_.push_back(frameAt(frame.address, CpuMode::User, frame.kind));
+    }
+    return true;
 }
 
 // A precise ip lies before the interrupt that took the callchain, perhaps in another mode.
@@ -117,28 +120,45 @@ void StackBuilder::putIpFirst(const Sample& sample) {
     }
 }
 
+// A null return address ends a chain or marks an unused slot; it is no caller.
+void StackBuilder::dropNullReturns() {
+    for (const FrameId null : nullReturns_) {
+        std::erase(frames_, null);
+    }
+}
+
 StackBuilder::Stacks StackBuilder::build(const Sample& sample, Spaces spaces,
                                          bool branchesAreCalls) {
     spaces_ = spaces;
     frames_.clear();
+    nullReturns_.clear();
     userStart_.reset();
-    hasNullReturn_ = false;
+    firstAddress_.reset();
     if (sample.has(SampleBit::Callchain)) {
         appendCallchain(sample.callchain, sample.mode, sample.tid);
     }
-    const StackId recorded = sources_.stacks.intern(frames_, local_);
-    recorded_ = frames_;
+    const std::uint32_t recorded = built_.add(frames_);
 
-    replaceUserPart(sample, branchesAreCalls);
-    if (sample.has(SampleBit::Ip)) {
+    const bool isReplaced = replaceUserPart(sample, branchesAreCalls);
+    const bool lacksIp = sample.has(SampleBit::Ip) &&
+                         (isReplaced || firstAddress_ != sample.ip || firstMode_ != sample.mode);
+    if (lacksIp) {
         putIpFirst(sample);
     }
-    if (hasNullReturn_) {
-        // A null return address ends a chain or marks an unused slot; it is no caller.
-        std::erase(frames_, frameAt(0, CpuMode::User, FrameKind::Return));
-        std::erase(frames_, frameAt(0, CpuMode::Kernel, FrameKind::Return));
-    }
-    return {recorded, frames_ == recorded_ ? recorded : sources_.stacks.intern(frames_, local_)};
+    dropNullReturns();
+    return {recorded,
+            isReplaced || lacksIp || !nullReturns_.empty() ? built_.add(frames_) : recorded};
+}
+
+bool StackBuilder::isWorthSettling() {
+    constexpr std::size_t kStacksPerBatch = 128;
+    constexpr std::size_t kFramesPerBatch = 8192;
+    return built_.size() >= kStacksPerBatch || built_.words().size() >= kFramesPerBatch;
+}
+
+std::span<const std::uint32_t> StackBuilder::settle() {
+    cache_.settle(built_.words());
+    return sources_.stacks.intern(built_);
 }
 
 } // namespace perfscope

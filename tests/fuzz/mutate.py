@@ -41,6 +41,11 @@ def some_command(source: Path, choice: random.Random) -> list[str]:
         ["render", "--view", view, "-o", "/dev/null"]])
 
 
+def run_limited(command: list[str]) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(["timeout", "10", "prlimit", f"--as={2 << 30}", *command],
+                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("perfscope")
@@ -57,8 +62,10 @@ def main() -> int:
         trace = folder / f"{number}.data"
         trace.write_bytes(mutated(source.read_bytes(), choice))
         command = [arguments.perfscope, *some_command(source, choice), str(trace)]
-        run = subprocess.run(["timeout", "10", "prlimit", f"--as={2 << 30}", *command],
-                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        run = run_limited(command)
+        if b"has no data for the" in run.stderr:
+            command[command.index("--view") + 1] = "flame"
+            run = run_limited(command)
         statuses[run.returncode] += 1
         if run.returncode in (0, 1, 3):
             trace.unlink()

@@ -1,6 +1,7 @@
 #include "core/base/parallel.h"
 #include "core/store/address_spaces.h"
-#include "core/store/stack_interner.h"
+#include "core/store/sequence_interner.h"
+#include "core/store/stacks.h"
 #include "core/store/time_order.h"
 #include "tests/support/catch.h"
 
@@ -64,14 +65,19 @@ TEST_CASE("Equal stacks get one id, from any thread, and keep their frames", "[s
         stack.resize(random() % 3 == 0 ? random() % 150 : random() % 6);
         std::ranges::generate(stack, [&] { return static_cast<FrameId>(random() % 5); });
     }
-    StackInterner interner;
-    std::vector<StackInterner::Local> locals(workerCount());
+    SequenceInterner interner;
+    std::vector<SequenceInterner::Batch> batches(workerCount());
     std::vector<StackId> ids(stacks.size());
-    parallelFor(stacks.size(), [&](std::size_t index) {
-        ids[index] = interner.intern(stacks[index], locals[workerIndex()]);
+    parallelBlocks(stacks.size(), 100, [&](std::size_t begin, std::size_t end) {
+        SequenceInterner::Batch& batch = batches[workerIndex()];
+        for (std::size_t index = begin; index < end; ++index) {
+            batch.add(stacks[index]);
+        }
+        std::ranges::transform(interner.intern(batch), &ids[begin],
+                               [](std::uint32_t id) { return StackId{id}; });
     });
-    StackTable table;
-    interner.release(table);
+    auto [starts, blocks] = interner.release();
+    const StackTable table{{}, std::move(starts), std::move(blocks)};
 
     std::map<std::vector<FrameId>, StackId> distinct;
     std::size_t wrong = 0;

@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/query/cpu_event.h"
 #include "core/query/filter.h"
 
 #include <absl/strings/ascii.h>
@@ -14,11 +15,6 @@
 
 namespace perfscope {
 namespace {
-
-bool profilesTheCpu(const Event& event) {
-    return event.attr.isCpuClock() || event.periodUnit == Unit::Cycles ||
-           (event.attr.type != kTracepointEvent && event.name.find("cycles") != std::string::npos);
-}
 
 /// "cycles" for "cycles:ppp", "cpu_core/cycles/P" and "cycles/period=5/"; a tracepoint's whole
 /// name.

@@ -1,6 +1,6 @@
 #include "ui/views/common/theme.h"
 
-#include "core/base/text.h"
+#include "core/query/colors/palette.h"
 
 #include <QGuiApplication>
 #include <QPalette>
@@ -12,26 +12,11 @@
 namespace perfscope {
 namespace {
 
-/// Okabe and Ito's colours, then three of Paul Tol's, a little lighter so that text reads on them.
-constexpr std::array<QRgb, Theme::kCategoryCount> kCategoryColors = {
-    0x4a9bd4, 0xeba834, 0x2fb58f, 0xd48fb5, 0x8ccdf2,
-    0xe07b45, 0xe6da5c, 0x9a8fe0, 0xa9b558, 0x8fd9c8};
-constexpr std::size_t kKernelCategory = 1;
-constexpr std::array<std::size_t, 7> kUserCategories = {0, 2, 3, 4, 7, 8, 9};
+static_assert(kCategoryColors.size() == Theme::kCategoryCount);
 
 constexpr std::array<QRgb, 5> kLightRamp = {0xfff7dc, 0xfed98e, 0xfe9929, 0xcc4c02, 0x662506};
 constexpr std::array<QRgb, 5> kDarkRamp = {0x2c2a3a, 0x6a2c6e, 0xbc3754, 0xf98e09, 0xfcf6a4};
-constexpr std::array<QRgb, 3> kLightDiverging = {0x3b86c8, 0xe2e2e2, 0xdc5040};
 constexpr std::array<QRgb, 3> kDarkDiverging = {0x4a9bdf, 0x55585e, 0xe8604c};
-
-/// FNV-1a, which unlike std::hash and qHash is the same everywhere.
-std::uint32_t stableHash(std::string_view text) {
-    std::uint32_t hash = 2166136261U;
-    for (const char byte : text) {
-        hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
-    }
-    return hash;
-}
 
 QColor colorAlong(std::span<const QRgb> stops, double amount) {
     const double place =
@@ -70,21 +55,11 @@ QColor Theme::ofName(std::string_view name) const {
 }
 
 QColor Theme::ofBinary(const Trace& trace, std::optional<BinaryId> binary) const {
-    if (!binary) {
-        return neutral;
-    }
-    const Binary& mapped = trace.spaces.binaries[*binary];
-    if (mapped.kind == BinaryKind::Kernel || mapped.kind == BinaryKind::KernelModule ||
-        mapped.kind == BinaryKind::KernelSymbol) {
-        return category(kKernelCategory);
-    }
-    return category(kUserCategories[stableHash(baseName(mapped.path)) % kUserCategories.size()]);
+    return binary ? category(categoryOfBinary(trace.spaces.binaries[*binary])) : neutral;
 }
 
 QColor Theme::ofFunction(const Trace& trace, const Function& function) const {
-    constexpr std::uint32_t kShades = 8;
-    constexpr double kShadeStep = 0.05;
-    const double shade = kShadeStep * (stableHash(function.name) % kShades);
+    const double shade = shadeOfFunction(function.name);
     return mixColors(ofBinary(trace, function.binary), Qt::white, isDark ? shade / 2 : shade + 0.1);
 }
 

@@ -1,0 +1,37 @@
+// The three kinds of lane in a trace-event file.
+#pragma once
+
+#include "core/export/label_texts.h"
+#include "core/export/trace_events.h"
+#include "core/query/selection.h"
+
+namespace perfscope {
+
+struct LaneSource {
+    const CallPaths& paths;
+    const Selection& selection;
+    std::stop_token stop;
+    /// Each label as a frame of a folded stack inside a JSON string.
+    LabelTexts foldedNames;
+
+    const Profile& profile() const { return paths.labels().profile(); }
+    const Trace& trace() const { return *profile().trace; }
+    TimeRange range() const { return selection.range.value_or(TimeRange{0, kNoTime}); }
+    /// `range`, cut to that of the selection; empty when they do not meet.
+    TimeRange clipped(TimeRange range) const;
+    /// `,"stack":"main;parse"`, or nothing when a transform drops the stack or it is empty.
+    void appendStackArgument(std::string& out, StackId stack) const;
+};
+
+/// Within a process, a thread's states lie right above its samples.
+enum class ThreadLane { States, Samples };
+constexpr std::size_t sortIndexOf(ThreadId thread, ThreadLane lane) {
+    return 2 * indexOf(thread) + indexOf(lane);
+}
+
+/// Returns the number of selected samples that have no time, and so no place.
+std::size_t writeSampleLanes(const LaneSource& source, TraceEventFile& file);
+void writeSchedulerLanes(const LaneSource& source, TraceEventFile& file);
+void writeHypervisorLanes(const LaneSource& source, TraceEventFile& file);
+
+} // namespace perfscope

@@ -1,0 +1,48 @@
+// The questions that a recording can answer, and the `perf record` line for each on a machine.
+#pragma once
+
+#include "core/record/machine.h"
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perfscope {
+
+enum class RecordPreset { Cpu, CpuAndWaits, Memory, PageFaults, DispatchLog };
+enum class Unwinding { FramePointers, Dwarf };
+enum class RecordTarget { Command, Process, WholeSystem };
+
+struct PresetText {
+    RecordPreset preset{};
+    std::string_view title;
+    std::string_view question;
+};
+
+/// In the order of the enumeration.
+std::span<const PresetText> recordPresets();
+
+struct RecordRequest {
+    RecordPreset preset = RecordPreset::Cpu;
+    Unwinding unwinding = Unwinding::FramePointers;
+    RecordTarget target = RecordTarget::Command;
+    std::vector<std::string> command;
+    pid_t pid = 0;
+    std::filesystem::path output;
+};
+
+struct RecordPlan {
+    /// Beginning with "perf". It is filled even with an obstacle, for use on another machine.
+    std::vector<std::string> arguments;
+    /// Why this machine cannot run it, and the remedy; empty when it can.
+    std::string obstacle;
+    /// What the trace will lack here, or hold beyond the target.
+    std::vector<std::string> remarks;
+    RecordAccess needs = RecordAccess::UserCode;
+};
+
+RecordPlan planRecording(const RecordRequest& request, const RecordingMachine& machine);
+
+} // namespace perfscope

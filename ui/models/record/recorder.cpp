@@ -1,0 +1,144 @@
+#include "ui/models/record/recorder.h"
+
+#include "core/base/errors.h"
+#include "core/base/units.h"
+#include "core/record/obstacles.h"
+#include "core/record/processes.h"
+#include "core/record/record_file.h"
+#include "ui/models/qt_text.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+
+namespace perfscope {
+namespace {
+
+/// Runs in the child. In a session of their own, perf and the command can be signalled together,
+/// and have no terminal on which to wait for input.
+void detachPerf() {
+    setsid();
+    signal(SIGINT, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, SIGINT);
+}
+
+} // namespace
+
+Recorder::Recorder(QObject* parent) : QObject(parent) {
+    constexpr int kTickMilliseconds = 250;
+    ticker_.setInterval(kTickMilliseconds);
+    perf_.setProcessChannelMode(QProcess::MergedChannels);
+    perf_.setStandardInputFile(QProcess::nullDevice());
+    perf_.setChildProcessModifier(detachPerf);
+    connect(&ticker_, &QTimer::timeout, this, &Recorder::progressed);
+    connect(&perf_, &QProcess::readyRead, this, &Recorder::takeOutput);
+    connect(&perf_, &QProcess::finished, this, &Recorder::finish);
+    connect(&perf_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
+        if (error == QProcess::FailedToStart) {
+            output_ = perf_.errorString().toStdString();
+            finish();
+        }
+    });
+}
+
+Recorder::~Recorder() {
+    constexpr int kPatienceMilliseconds = 3000;
+    perf_.disconnect(this);
+    if (isRunning()) {
+        stop();
+        if (!perf_.waitForFinished(kPatienceMilliseconds)) {
+            stop();
+            perf_.waitForFinished(kPatienceMilliseconds);
+        }
+        settleRecordFile(job_.output);
+    }
+}
+
+void Recorder::start(RecordJob job) {
+    job_ = std::move(job);
+    output_.clear();
+    wasStopped_ = false;
+    try {
+        reserveRecordFile(job_.output);
+    } catch (const Error& error) {
+        Q_EMIT finished({{}, toQString(error.what())});
+        return;
+    }
+    QStringList arguments;
+    for (const std::string& argument : std::span(job_.plan.arguments).subspan(1)) {
+        arguments << fromPath(argument);
+    }
+    clock_.start();
+    ticker_.start();
+    perf_.setWorkingDirectory(fromPath(job_.folder));
+    perf_.start(fromPath(job_.machine.perf.path), arguments);
+}
+
+void Recorder::stop() {
+    // Until it has started, perf may not yet lead its own group.
+    if (!isRunning() || !perf_.waitForStarted()) {
+        return;
+    }
+    const auto leader = static_cast<pid_t>(perf_.processId());
+    if (!std::exchange(wasStopped_, true)) {
+        killpg(leader, SIGINT);
+        return;
+    }
+    bool killedTheCommand = false;
+    for (const RunningProcess& process : runningProcesses({})) {
+        if (process.group == leader && process.pid != leader) {
+            killedTheCommand |= kill(process.pid, SIGKILL) == 0;
+        }
+    }
+    if (!killedTheCommand) {
+        perf_.kill();
+    }
+}
+
+QString Recorder::progress() const {
+    return toQString(formatDuration(clock_.nsecsElapsed()) + ", " +
+                     formatBytes(QFileInfo(fromPath(job_.output)).size()));
+}
+
+QString Recorder::output() const {
+    static const QRegularExpression kTerminalCodes(R"(\x1b\[[0-9;?]*[A-Za-z]|[^\P{Cc}\n\t])");
+    return QString::fromStdString(output_).remove(kTerminalCodes).trimmed();
+}
+
+void Recorder::takeOutput() {
+    constexpr std::size_t kMostBytes = 8192;
+    output_ += perf_.readAll().toStdString();
+    output_.erase(0, output_.size() - std::min(output_.size(), kMostBytes));
+}
+
+void Recorder::finish() {
+    ticker_.stop();
+    Q_EMIT finished(judge());
+}
+
+RecordOutcome Recorder::judge() const {
+    switch (settleRecordFile(job_.output)) {
+    case RecordedFile::Empty:
+        return {{},
+                wasStopped_ ? tr("Stopped before anything was recorded.")
+                            : toQString(explainFailure(output_, job_.plan.needs, job_.machine))};
+    case RecordedFile::Unfinished:
+        return {job_.output, tr("perf ended before it had finished the trace.")};
+    case RecordedFile::Finished:
+        break;
+    }
+    // perf ends in the way that its command did.
+    if (wasStopped_ || (perf_.exitStatus() == QProcess::NormalExit && perf_.exitCode() == 0)) {
+        return {job_.output, {}};
+    }
+    return {job_.output, (perf_.exitStatus() == QProcess::NormalExit
+                              ? tr("The command failed with status %1. Its trace is open.")
+                              : tr("Signal %1 ended the command. Its trace is open."))
+                             .arg(perf_.exitCode())};
+}
+
+} // namespace perfscope

@@ -6,6 +6,8 @@
 #include "ui/views/window/main_window.h"
 #include "ui/views/window/tab_area.h"
 
+#include <QLoggingCategory>
+
 #include <algorithm>
 
 namespace perfscope {
@@ -56,6 +58,8 @@ ExitStatus runRender(const Arguments& arguments) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qunsetenv("QT_QPA_PLATFORMTHEME");
     qputenv("QT_NO_GLIB", "1");
+    // Such as that XDG_RUNTIME_DIR is unset, which matters to no picture.
+    QLoggingCategory::setFilterRules("default.warning=false");
     runWithSession([&](Session& session) { return renderWindow(session, arguments, depth); });
 }
 

@@ -27,6 +27,16 @@ bool filterTestsNames(const std::string& filter, const Trace& trace) {
                                [](const Field* field) { return field->needs != NameDepth::None; });
 }
 
+/// Stack dumps are unwound, and jitdump files mapped, while the records are read.
+bool readsBinariesAtLoad(const Trace& trace) {
+    const auto hasDumps = [](const Event& event) {
+        return event.attr.samples(SampleBit::StackUser);
+    };
+    const auto isJitDump = [](const Binary& binary) { return binary.path.ends_with(".dump"); };
+    return std::ranges::any_of(trace.events, hasDumps) ||
+           std::ranges::any_of(trace.spaces.binaries, isJitDump);
+}
+
 /// A source may be dropped by a slot of its own signal, so the event loop destroys it.
 void retire(std::shared_ptr<TraceSource>& source, Session& session) {
     if (source == nullptr) {
@@ -75,8 +85,10 @@ void Session::reload(const LoadOptions& options) {
     };
     const StackShape keptShape = shape();
     const auto baselinePath = baselineSource_ ? baselineSource_->path() : std::filesystem::path();
+    const std::optional<TimeRange> keptRange = baselineRange_;
     open(std::move(request));
     history_.front().shape = keptShape;
+    baselineRange_ = keptRange;
     if (!baselinePath.empty()) {
         openBaseline(baselinePath);
     }
@@ -122,6 +134,14 @@ void Session::cancelLoading() {
 }
 
 void Session::setSymbolOptions(const SymbolOptions& symbols) {
+    if (canReload() && readsBinariesAtLoad(trace())) {
+        // From the event loop, since the caller may be a view that reloading destroys.
+        const auto reloadNow =
+            [this, options = LoadOptions{symbols, source_->options().recordedHere},
+             busy = std::make_shared<Activity::Token>(activity_)] { reload(options); };
+        QMetaObject::invokeMethod(this, reloadNow, Qt::QueuedConnection);
+        return;
+    }
     for (const auto& source : {source_, baselineSource_}) {
         if (source) {
             source->rename(symbols);
@@ -171,6 +191,9 @@ void Session::takeFirstProfile() {
         refusal = QString::fromUtf8(error.what());
     }
     history_.front().selection = first;
+    if (baselineRange_ && baselineRange_->overlap(trace().span) == 0) {
+        baselineRange_.reset();
+    }
     Q_EMIT changed(Change::Trace);
     if (!refusal.isEmpty()) {
         reportFailure(refusal);

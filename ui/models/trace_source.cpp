@@ -1,6 +1,15 @@
 #include "ui/models/trace_source.h"
 
 namespace perfscope {
+namespace {
+
+/// The first names wait for no server, provided that a later naming asks it.
+SymbolOptions forNamings(SymbolOptions symbols, const std::vector<NameDepth>& depths) {
+    symbols.defersDownloads = depths.size() > 1;
+    return symbols;
+}
+
+} // namespace
 
 TraceSource::TraceSource(Activity& activity, std::filesystem::path path, LoadOptions options,
                          std::vector<NameDepth> depths)
@@ -14,7 +23,9 @@ TraceSource::TraceSource(Activity& activity, std::filesystem::path path, LoadOpt
         cancel();
         Q_EMIT failed(message);
     });
-    runStep([path = path_, options = options_](Progress& progress) {
+    LoadOptions actual = options_;
+    actual.symbols = forNamings(actual.symbols, depths_);
+    runStep([path = path_, options = actual](Progress& progress) {
         const LoadedTrace loaded = loadTrace(path, options, progress);
         return Step{loaded, loaded.named(NameDepth::None, progress)};
     });
@@ -34,7 +45,8 @@ void TraceSource::rename(const SymbolOptions& symbols) {
     }
     wantedSymbols_ = symbols;
     nextDepth_ = 1;
-    runStep([old = loaded_, symbols, depth = depths_.front()](Progress& progress) {
+    runStep([old = loaded_, symbols = forNamings(symbols, depths_),
+             depth = depths_.front()](Progress& progress) {
         const LoadedTrace loaded = old.withSymbols(symbols);
         return Step{loaded, loaded.named(depth, progress)};
     });

@@ -84,6 +84,10 @@ void BarDelegate::initStyleOption(QStyleOptionViewItem* option, const QModelInde
     small.decorationSize = kSwatchSize;
     QStyledItemDelegate::initStyleOption(&small, index);
     *option = small;
+    // Keeps a number apart from text that begins the next column.
+    if (option->displayAlignment.testFlag(Qt::AlignRight)) {
+        option->text += u'\u2002';
+    }
 }
 
 void applyTableStyle(QTableView& view) {

@@ -39,6 +39,10 @@ DetailSection absentViews(const Trace& trace) {
     return section;
 }
 
+BinaryReport reportOf(const Names& names, BinaryId binary) {
+    return indexOf(binary) < names.binaries.size() ? names.binaries[binary] : BinaryReport();
+}
+
 QColor statusColor(SymbolStatus status) {
     switch (status) {
     case SymbolStatus::Verified:
@@ -81,6 +85,7 @@ InfoTab::InfoTab(Session& session, QWidget* parent)
       failure_(new EmptyState(facts_)),
       notices_(new QListWidget),
       binaries_(new ResultView(session, tr("Binaries"))),
+      chosenBinary_(plainLabel()),
       locate_(new QPushButton(tr("Locate…"))) {
     addWidget(createFactsPane());
     addWidget(createBinariesPane());
@@ -118,7 +123,17 @@ QWidget* InfoTab::createBinariesPane() {
     notices_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     auto* column = new QSplitter(Qt::Vertical);
     column->addWidget(notices_);
-    column->addWidget(binaries_);
+    auto* binaries = new QWidget;
+    auto* layout = new QVBoxLayout(binaries);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(binaries_, 1);
+    layout->addWidget(chosenBinary_);
+    chosenBinary_->setWordWrap(true);
+    chosenBinary_->setMargin(6);
+    chosenBinary_->setMinimumWidth(1);
+    chosenBinary_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    column->addWidget(binaries);
     column->setSizes({height(), 2 * height()});
 
     locate_->setObjectName("locate");
@@ -129,8 +144,7 @@ QWidget* InfoTab::createBinariesPane() {
             [this] { editSymbolSettings(session_, window()); });
     connect(locate_, &QPushButton::clicked, this, &InfoTab::locateBinary);
     connect(binaries_, &ResultView::rowActivated, this, &InfoTab::locateBinary);
-    connect(binaries_, &ResultView::rowChosen, this,
-            [this] { locate_->setEnabled(locatableBinary() != nullptr); });
+    connect(binaries_, &ResultView::rowChosen, this, &InfoTab::showChosenBinary);
     return paneWithFooter(column, {locate_, settings});
 }
 
@@ -170,13 +184,10 @@ void InfoTab::showBinaries() {
          tr("The share of all samples whose stack passes through it")},
         {.title = tr("Symbols"), .description = tr("Verified: the file has the recorded build id")},
         {tr("From")},
-        {tr("Recorded path")},
     }};
     for (const BinaryUse& use : model_.info().binaries) {
         const Binary& binary = trace.spaces.binaries[use.binary];
-        const BinaryReport report = perfscope::indexOf(use.binary) < names.binaries.size()
-                                        ? names.binaries[use.binary]
-                                        : BinaryReport();
+        const BinaryReport report = reportOf(names, use.binary);
         table.rows.push_back({
             {.value = std::string(baseName(binary.path)),
              .swatch = theme().ofBinary(trace, use.binary)},
@@ -185,11 +196,27 @@ void InfoTab::showBinaries() {
             {.value = kStatusWords[perfscope::indexOf(report.status)],
              .swatch = statusColor(report.status)},
             {report.explanation},
-            {binary.path},
         });
     }
+    const std::optional<std::size_t> chosen = binaries_->currentRow();
     binaries_->setTable(std::move(table), tr("No sample lies in a known binary."));
-    locate_->setEnabled(false);
+    binaries_->setCurrentRow(chosen.value_or(0));
+    showChosenBinary();
+}
+
+void InfoTab::showChosenBinary() {
+    const std::optional<std::size_t> row = binaries_->currentRow();
+    locate_->setEnabled(locatableBinary() != nullptr);
+    chosenBinary_->setVisible(row.has_value());
+    if (row) {
+        const BinaryId id = model_.info().binaries[*row].binary;
+        const Binary& binary = session_.trace().spaces.binaries[id];
+        const std::string buildId = binary.buildId.empty() ? "unknown" : binary.buildId;
+        chosenBinary_->setText(
+            tr("%1, build id %2\n%3")
+                .arg(toQString(binary.path), toQString(buildId),
+                     toQString(reportOf(*model_.info().profile.names, id).explanation)));
+    }
 }
 
 const Binary* InfoTab::locatableBinary() const {
@@ -198,9 +225,8 @@ const Binary* InfoTab::locatableBinary() const {
         return nullptr;
     }
     const Binary& binary = session_.trace().spaces.binaries[model_.info().binaries[*row].binary];
-    const bool hasFile = binary.kind != BinaryKind::Anonymous &&
-                         binary.kind != BinaryKind::Foreign &&
-                         binary.kind != BinaryKind::KernelSymbol;
+    const bool hasFile =
+        binary.kind != BinaryKind::Foreign && binary.kind != BinaryKind::KernelSymbol;
     return hasFile ? &binary : nullptr;
 }
 

@@ -3,6 +3,7 @@
 
 #include "ui/models/info/info_model.h"
 
+#include <QLabel>
 #include <QListWidget>
 #include <QPushButton>
 #include <QSplitter>
@@ -25,6 +26,7 @@ private:
     void showInfo();
     void showNotices();
     void showBinaries();
+    void showChosenBinary();
     /// Null unless the current row is one that a file can stand for.
     const Binary* locatableBinary() const;
     void locateBinary();
@@ -35,6 +37,7 @@ private:
     EmptyState* failure_;
     QListWidget* notices_;
     ResultView* binaries_;
+    QLabel* chosenBinary_;
     QPushButton* locate_;
 };
 

@@ -30,7 +30,7 @@ const Registration<ShortcutHelp> kSamplesKeys({
     .view = "Samples",
     .entries = {{"Click, arrows, Home, End", "Inspect a sample, and mark it on the timeline"},
                 {"Shift, drag, Ctrl+A", "Select several rows"},
-                {"Double click, Enter", "Bring the sample into view on the timeline"},
+                {"Double click, Enter", "Show its function in Source"},
                 {"Ctrl+C", "Copy the selected rows"},
                 {"Right click", "Filter by a value; on the header, choose columns"}},
 });
@@ -58,7 +58,7 @@ SamplesTab::SamplesTab(Session& session, QWidget* parent)
     layout->addWidget(scrollBar, 1, 1);
 
     addTableActions();
-    connect(table_, &SampleTableView::sampleActivated, this, &SamplesTab::revealSample);
+    connect(table_, &SampleTableView::sampleActivated, this, &SamplesTab::showSourceOf);
     connect(&list_, &SampleList::copied, this,
             [](const QString& text) { QGuiApplication::clipboard()->setText(text); });
     for (const auto signal : {&SampleList::currentRowFound, &SampleList::savingChanged}) {
@@ -174,20 +174,11 @@ void SamplesTab::showState() {
     summary_->setText(rows.samples ? text : QString());
 }
 
-void SamplesTab::revealSample(SampleIndex sample) {
-    const Trace& trace = session_.trace();
-    const Nanoseconds time = trace.samples.time[sample];
-    if (time == kNoTime) {
-        session_.announce(tr("This sample has no time, so it is not on the timeline."));
-        return;
+void SamplesTab::showSourceOf(SampleIndex sample) {
+    const Profile& profile = session_.profile();
+    if (const std::optional<FrameId> leaf = profile.trace->leafFrame(sample)) {
+        session_.showSource(functionKey(profile, profile.names->functionOf[*leaf]));
     }
-    Moment place{{time, time}};
-    if (const TaskId task = trace.samples.task[sample]; task != kNoTask) {
-        place.thread = trace.tasks.tasks[task].thread;
-    } else if (trace.samples.cpu[sample] != kNoCpu) {
-        place.cpu = trace.samples.cpu[sample];
-    }
-    session_.reveal(place);
 }
 
 void SamplesTab::saveOrCancel() {

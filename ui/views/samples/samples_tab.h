@@ -25,7 +25,7 @@ private:
     void listColumns();
     void showContextMenu(const QPoint& point);
     void showState();
-    void revealSample(SampleIndex sample);
+    void showSourceOf(SampleIndex sample);
     void saveOrCancel();
 
     Session& session_;

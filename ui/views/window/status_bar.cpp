@@ -2,6 +2,7 @@
 
 #include "core/query/describe.h"
 #include "ui/views/common/widgets.h"
+#include "ui/views/info/symbol_dialog.h"
 
 #include <algorithm>
 
@@ -24,6 +25,7 @@ StatusBar::StatusBar(Session& session, QWidget* parent)
       trace_(plainLabel()),
       selection_(plainLabel()),
       notices_(new QToolButton),
+      symbols_(new QToolButton),
       stage_(plainLabel()),
       progress_(new QProgressBar),
       cancel_(new QToolButton) {
@@ -35,6 +37,9 @@ StatusBar::StatusBar(Session& session, QWidget* parent)
     notices_->setObjectName("noticeCount");
     notices_->setAutoRaise(true);
     notices_->setToolTip(tr("Show them in Info"));
+    symbols_->setText(tr("Own symbol files"));
+    symbols_->setToolTip(tr("Names come from files that you chose. Click to see which."));
+    symbols_->setAutoRaise(true);
     progress_->setAccessibleName(tr("Progress"));
     progress_->setTextVisible(false);
     progress_->setFixedSize(kProgressWidth, fontMetrics().height());
@@ -43,11 +48,14 @@ StatusBar::StatusBar(Session& session, QWidget* parent)
     setMinimumHeight(cancel_->sizeHint().height() + 5);
     addWidget(trace_);
     addWidget(selection_);
-    for (QWidget* widget : std::initializer_list<QWidget*>{stage_, progress_, cancel_, notices_}) {
+    for (QWidget* widget :
+         std::initializer_list<QWidget*>{stage_, progress_, cancel_, symbols_, notices_}) {
         addPermanentWidget(widget);
     }
 
     connect(notices_, &QToolButton::clicked, this, [this] { session_.showTab("info"); });
+    connect(symbols_, &QToolButton::clicked, this,
+            [this] { editSymbolSettings(session_, window()); });
     connect(cancel_, &QToolButton::clicked, &session, &Session::cancelLoading);
     connect(&session, &Session::announced, this,
             [this](const QString& message) { showMessage(message, kAnnouncementMilliseconds); });
@@ -71,12 +79,15 @@ void StatusBar::showTrace() {
     if (!session_.hasTrace()) {
         trace_->clear();
         notices_->hide();
+        symbols_->hide();
         return;
     }
     const Trace& trace = session_.trace();
     trace_->setText(
         toQString(formatCount(trace.samples.size(), "sample") + ", " +
                   (trace.hasTime ? formatDuration(trace.span.duration()) : "no timestamps")));
+    // They may be remembered ones, which the user did not give this time.
+    symbols_->setVisible(session_.source()->options().symbols != SymbolOptions());
     const std::vector<Notice> notices = allNotices(session_.profile());
     const bool warns = !notices.empty() && notices.front().severity != Severity::Note;
     notices_->setText((warns ? "⚠ " : "") + toQString(formatCount(notices.size(), "notice")));

@@ -28,6 +28,7 @@ private:
     QLabel* trace_;
     QLabel* selection_;
     QToolButton* notices_;
+    QToolButton* symbols_;
     QLabel* stage_;
     QProgressBar* progress_;
     QToolButton* cancel_;

@@ -27,11 +27,12 @@ constexpr std::string_view withoutBlanks(std::string_view text) {
 template <typename Visit>
 void forEachRawLine(std::string_view text, Visit visit) {
     constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+    const char lineEnd = text.find('\n') == std::string_view::npos ? '\r' : '\n';
     if (text.starts_with(kByteOrderMark)) {
         text.remove_prefix(kByteOrderMark.size());
     }
     while (!text.empty()) {
-        const std::size_t length = std::min(text.find('\n'), text.size());
+        const std::size_t length = std::min(text.find(lineEnd), text.size());
         visit(text.substr(0, length));
         text.remove_prefix(std::min(length + 1, text.size()));
     }

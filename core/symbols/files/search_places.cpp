@@ -1,5 +1,6 @@
 #include "core/symbols/files/search_places.h"
 
+#include "core/symbols/files/debuginfod.h"
 #include "core/symbols/files/this_machine.h"
 
 #include <absl/strings/strip.h>
@@ -19,6 +20,19 @@ std::string buildIdPath(const BuildId& id) {
 
 path recordedPath(const Binary& binary) {
     return std::string(absl::StripSuffix(binary.path, " (deleted)"));
+}
+
+/// What debuginfod gave earlier serves at once, and so also for unwinding.
+void addDownloaded(std::vector<Place>& places, const BuildId& id, std::string_view member) {
+    if (id.empty() || !wantsDebuginfod()) {
+        return;
+    }
+    path cache = environmentValue("DEBUGINFOD_CACHE_PATH");
+    if (const path base = environmentValue("XDG_CACHE_HOME"); cache.empty()) {
+        cache =
+            (base.empty() ? path(environmentValue("HOME")) / ".cache" : base) / "debuginfod_client";
+    }
+    places.push_back({cache / id / member});
 }
 
 } // namespace
@@ -101,6 +115,7 @@ std::vector<Place> SearchPlaces::ofCode(const Binary& binary) const {
     if (binary.kind == BinaryKind::Kernel) {
         addKernelImages(places);
     }
+    addDownloaded(places, binary.buildId, "executable");
     return places;
 }
 
@@ -120,6 +135,7 @@ std::vector<Place> SearchPlaces::ofDebugFile(const Binary& binary, const BuildId
     }
     addUnderRoots(places, kDebugRoot / folder.relative_path() / name);
     addUnderRoots(places, kDebugRoot / file.relative_path());
+    addDownloaded(places, id, "debuginfo");
     return places;
 }
 

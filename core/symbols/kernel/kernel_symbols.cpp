@@ -33,6 +33,19 @@ std::optional<std::uint64_t> shiftTo(const SymbolTable& table, const Binary& ker
     return address ? std::optional(*address - kernel.referenceAddress) : std::nullopt;
 }
 
+/// A list has no build id, but the running kernel's and those in perf's cache are known by one.
+BuildId buildIdOfList(const std::filesystem::path& path) {
+    constexpr std::size_t kIdDigits = 40;
+    std::error_code ignored;
+    const std::filesystem::path real = std::filesystem::canonical(path, ignored);
+    if (real == "/proc/kallsyms") {
+        return runningKernelBuildId();
+    }
+    const BuildId folder = real.parent_path().filename();
+    const bool isCached = real.parent_path().parent_path().filename() == "[kernel.kallsyms]";
+    return isCached && folder.size() == kIdDigits ? folder : "";
+}
+
 } // namespace
 
 KernelSymbols::KernelSymbols(const FileFinder& finder, Binary kernel)
@@ -68,6 +81,14 @@ const KernelSymbols::List& KernelSymbols::supplied() const {
         const auto& path = isLocated ? located[0].path : finder_.places().options().kallsyms;
         if (path.empty()) {
             return List{};
+        }
+        if (const BuildId id = buildIdOfList(path);
+            !id.empty() && !kernel_.buildId.empty() && !isSameBuild(kernel_.buildId, id)) {
+            return List{
+                .status = SymbolStatus::Mismatched,
+                .explanation = fmt::format(
+                    "{} is of another kernel: its build id is {}, and the recorded one is {}.",
+                    path.string(), id, kernel_.buildId)};
         }
         // The user's own choice may be a pipe, as in --kallsyms <(ssh host cat /proc/kallsyms).
         std::ostringstream text;

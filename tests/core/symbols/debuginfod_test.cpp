@@ -87,6 +87,8 @@ TEST_CASE("debuginfod is asked only when the user has named a server", "[symbols
         CHECK(hasNotice(load(NameDepth::Symbols, progress, true), "No function names"));
         CHECK(server.requests() == 0);
         CHECK(columnOf(load(NameDepth::Symbols, progress), "sym").at(0) == "work");
+        CHECK(columnOf(load(NameDepth::Symbols, progress, true), "sym").at(0) == "work");
+        CHECK(server.requests() == 1);
     }
     SECTION("and is not believed about another build") {
         served = readFile(compileSubject("spin.c", folder / "other", {"-DWORK=other"}));

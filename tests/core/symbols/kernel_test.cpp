@@ -52,6 +52,11 @@ TEST_CASE("the cached kallsyms of the recorded kernel is used, but not for a mov
             .load({{.buildIdDirectory = folder.path()}});
     CHECK(columnOf(profile, "sym").at(0) == "schedule");
     CHECK(reportOf(profile, ".ko.xz").status == SymbolStatus::Missing);
+
+    const Profile other = kernelTrace(std::string(40, 'c'), {kRecordedText + 0x1010})
+                              .load({{.kallsyms = folder / entry / "kallsyms"}});
+    CHECK(other.names->functions.front().name.empty());
+    CHECK(hasNotice(other, "differs from the recorded build"));
 }
 
 TEST_CASE("the running kernel's symbols do not name another kernel's trace", "[symbols]") {

@@ -76,6 +76,7 @@ TEST_CASE("kallsyms reads the same however it was saved", "[symbols]") {
 
 TEST_CASE("a JIT map reads the same however it was saved", "[symbols]") {
     const SymbolTable table = parsePerfMap(GENERATE("7fa0 20 JS:*run file.js:3\n",
+                                                    "10 1 other\r7fa0 20 JS:*run file.js:3\r",
                                                     "\xef\xbb\xbf"
                                                     "0x7FA0 0X20 JS:*run file.js:3\r\n\r\n"));
     CHECK(nameInTable(table, 0x7fbf) == "JS:*run file.js:3");

@@ -103,7 +103,8 @@ QVariant ListingModel::data(const QModelIndex& index, int role) const {
     const CodeCost* cost = costOf(row);
     const bool isCost = index.column() <= kTotalColumn;
     const CodeCost amounts = cost == nullptr ? CodeCost() : *cost;
-    const std::uint64_t amount = index.column() == kSelfColumn ? amounts.self : amounts.total;
+    const auto column = index.column() == kSelfColumn ? &CodeCost::self : &CodeCost::total;
+    const std::uint64_t amount = amounts.*column;
     switch (role) {
     case Qt::DisplayRole:
         return isCost ? costText(amount)
@@ -116,7 +117,8 @@ QVariant ListingModel::data(const QModelIndex& index, int role) const {
     case kPlainRole:
         return isCost ? QVariant::fromValue<qulonglong>(amount) : QVariant();
     case kBarRole:
-        return isCost && amount != 0 ? shareOf(amount, annotation_->cost.total) : QVariant();
+        // Against the column's own sum, so that Self shows in a function that mostly calls.
+        return isCost && amount != 0 ? shareOf(amount, annotation_->cost.*column) : QVariant();
     case kLinkedRole:
         return linked_.contains(row);
     case kContextRole:

@@ -106,7 +106,7 @@ void ListingView::chooseByCost(int step) {
 }
 
 void ListingView::fitColumns() {
-    const int padding = 2 * fontMetrics().averageCharWidth();
+    const int padding = 3 * fontMetrics().averageCharWidth();
     for (int column = 0; column < ListingModel::kColumnCount; ++column) {
         const QFontMetrics metrics(column >= ListingModel::kPlaceColumn ? codeFont(font())
                                                                         : font());

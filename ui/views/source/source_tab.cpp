@@ -10,9 +10,11 @@
 #include <QComboBox>
 #include <QCompleter>
 #include <QFileDialog>
+#include <QFocusEvent>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QSplitter>
+#include <QTimer>
 
 #include <algorithm>
 
@@ -66,6 +68,10 @@ SourceTab::SourceTab(Session& session, QWidget* parent)
     layout->addLayout(makeNoteRow());
     layout->addWidget(panes_, 1);
     panes_->setChildrenCollapsible(false);
+    // The splitter scales these to its width.
+    constexpr int kSourceWidth = 5500;
+    constexpr int kCodeWidth = 4500;
+    panes_->setSizes({kSourceWidth, kCodeWidth});
     empty_ = new EmptyState(this);
     empty_->setMessage("Reading the hottest function…");
 
@@ -80,11 +86,14 @@ SourceTab::SourceTab(Session& session, QWidget* parent)
 QLayout* SourceTab::makeToolRow() {
     functions_->setEditable(true);
     functions_->setInsertPolicy(QComboBox::NoInsert);
+    // Typing replaces the name that is shown, and leaving without a choice brings it back.
+    functions_->installEventFilter(this);
     functions_->setToolTip("Functions by their own share of the selection. Type to search.");
     functions_->completer()->setFilterMode(Qt::MatchContains);
     functions_->completer()->setCompletionMode(QCompleter::PopupCompletion);
     connect(functions_, &QComboBox::activated, this, [this](int entry) {
         model_.session().setCurrentFunction(model_.result().entries[entry].key);
+        codeView_->setFocus();
     });
     connect(files_, &QComboBox::activated, this, [this](int entry) {
         showFile(files_->itemData(entry).toUInt());
@@ -124,6 +133,21 @@ QLayout* SourceTab::makeNoteRow() {
     row->addWidget(note_, 1);
     row->addWidget(locate_);
     return row;
+}
+
+bool SourceTab::eventFilter(QObject* watched, QEvent* event) {
+    const bool isFocusChange =
+        event->type() == QEvent::FocusIn || event->type() == QEvent::FocusOut;
+    if (isFocusChange && static_cast<QFocusEvent*>(event)->reason() != Qt::PopupFocusReason) {
+        if (event->type() == QEvent::FocusIn) {
+            // After the click that brought the focus has placed the cursor.
+            QTimer::singleShot(0, functions_->lineEdit(), &QLineEdit::selectAll);
+        } else {
+            functions_->setEditText(functions_->itemText(functions_->currentIndex()));
+            functions_->lineEdit()->setCursorPosition(0);
+        }
+    }
+    return QWidget::eventFilter(watched, event);
 }
 
 void SourceTab::showResult() {

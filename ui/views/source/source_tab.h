@@ -23,6 +23,9 @@ class SourceTab : public QWidget {
 public:
     SourceTab(Session& session, QWidget* parent);
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     QLayout* makeToolRow();
     QLayout* makeNoteRow();

@@ -7,3 +7,4 @@ set_source_files_properties(arguments.cpp window_command.cpp PROPERTIES
 group_by_folder(perfscope)
 # The window looks for the demos in ../share/perfscope, and then beside the program.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/resources/demos ${PROJECT_BINARY_DIR}/demos SYMBOLIC)
+target_compile_options(perfscope PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -52,6 +52,6 @@ build() {
 # build_sanitized address|thread TARGET...
 build_sanitized() {
   configure "build-$1" -DPERFSCOPE_SANITIZE="$1" -DCMAKE_CXX_COMPILER=clang++-19 \
-    -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only"
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-gline-tables-only -Wno-deprecated-declarations"
   compile "build-$1" "${@:2}"
 }

@@ -8,3 +8,5 @@ target_compile_definitions(perfscope_ui PUBLIC QT_NO_KEYWORDS)
 target_link_libraries(perfscope_ui PUBLIC
   perfscope_core Qt6::Widgets Qt6::Svg Qt6::DBus QCustomPlotQt6::QCustomPlotQt6)
 group_by_folder(perfscope_ui)
+# The loops that matter are in core and in Qt; more than this only doubles the time to build.
+target_compile_options(perfscope_ui PRIVATE $<$<CONFIG:Release>:-O1>)

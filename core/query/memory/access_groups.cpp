@@ -6,9 +6,7 @@
 #include "core/query/filter.h"
 #include "core/query/memory/memory_selection.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -27,10 +25,6 @@ constexpr auto kGroupingFields = std::to_array<GroupingFields>({{"mem.level"},
                                                                 {"mem.page"},
                                                                 {"mem.node", "", "node "},
                                                                 {"mem.cpu_node", "", "node "}});
-
-/// The keys of these groupings are small numbers, which leaves their top bits free.
-constexpr std::uint64_t kFallbackKeyBit = std::uint64_t{1} << 63;
-constexpr std::uint64_t kNoGroupKey = UINT64_MAX;
 
 struct GroupTally {
     std::uint64_t samples = 0;
@@ -54,7 +48,24 @@ struct GroupTally {
         }
     }
 };
-using GroupTallies = absl::flat_hash_map<std::uint64_t, GroupTally>;
+
+/// The keys of these groupings are small and dense, so an array finds their groups.
+struct GroupTallies {
+    std::vector<GroupTally> groups;
+    /// Counted from 1.
+    std::vector<std::uint32_t> numberOfKey;
+
+    GroupTally& operator[](std::size_t key) {
+        if (key >= numberOfKey.size()) [[unlikely]] {
+            numberOfKey.resize(2 * key + 1);
+        }
+        if (numberOfKey[key] == 0) [[unlikely]] {
+            groups.emplace_back();
+            numberOfKey[key] = groups.size();
+        }
+        return groups[numberOfKey[key] - 1];
+    }
+};
 
 class AccessGrouper {
 public:
@@ -67,28 +78,36 @@ public:
           fallback_(profile.trace->fields.find(names_.fallback)) {}
 
     void tally(std::span<const SampleIndex> block, GroupTallies& tallies) const {
-        std::vector<FieldValue> keys(block.size());
-        std::vector<FieldValue> fallbacks(fallback_ == nullptr ? 0 : block.size());
-        if (grouping_ == AccessGrouping::Page) {
-            std::ranges::transform(block, keys.begin(), [this](SampleIndex sample) {
-                return indexOf(table_.page[sample]);
-            });
-        } else {
-            main_.read(profile_, block, keys);
+        const auto tallyBy = [&](auto keyAt) {
+            for (std::size_t index = 0; index < block.size(); ++index) {
+                if (const SampleIndex sample = block[index];
+                    (table_.traits[sample] & AccessTrait::kAccess) != 0) {
+                    tallies[keyAt(index)].add(sample, table_.latency[sample]);
+                }
+            }
+        };
+        if (grouping_ == AccessGrouping::Level) {
+            tallyBy([&](std::size_t index) { return indexOf(table_.level[block[index]]); });
+            return;
         }
+        if (grouping_ == AccessGrouping::Page) {
+            tallyBy([&](std::size_t index) {
+                const PageId page = table_.page[block[index]];
+                return page == kNoPage ? 0 : indexOf(page) + 1;
+            });
+            return;
+        }
+        std::vector<FieldValue> keys(block.size());
+        std::vector<FieldValue> fallbacks(block.size());
+        main_.read(profile_, block, keys);
         if (fallback_ != nullptr && std::ranges::count(keys, FieldValue()) > 0) {
             fallback_->read(profile_, block, fallbacks);
         }
-        for (std::size_t index = 0; index < block.size(); ++index) {
-            const SampleIndex sample = block[index];
-            if ((table_.traits[sample] & AccessTrait::kAccess) == 0) {
-                continue;
-            }
-            const std::uint64_t otherKey =
-                fallbacks.empty() ? kNoGroupKey
-                                  : fallbacks[index].value_or(kNoGroupKey) | kFallbackKeyBit;
-            tallies[keys[index].value_or(otherKey)].add(sample, table_.latency[sample]);
-        }
+        // Odd keys are the main field's, even ones the fallback's, and 0 is neither.
+        tallyBy([&](std::size_t index) {
+            return keys[index] ? 2 * *keys[index] + 1
+                               : (fallbacks[index] ? 2 * *fallbacks[index] + 2 : 0);
+        });
     }
 
     void name(AccessGroup& group) const {
@@ -121,7 +140,11 @@ private:
 GroupTallies mergeTallies(std::vector<GroupTallies> parts) {
     GroupTallies whole = std::move(parts.front());
     for (GroupTallies& part : std::span(parts).subspan(1)) {
-        for (auto& [key, tally] : part) {
+        for (std::size_t key = 0; key < part.numberOfKey.size(); ++key) {
+            if (part.numberOfKey[key] == 0) {
+                continue;
+            }
+            const GroupTally& tally = part[key];
             GroupTally& sum = whole[key];
             sum.samples += tally.samples;
             sum.total += tally.total;
@@ -148,11 +171,12 @@ AccessGroups groupAccesses(const Profile& profile, const SampleSet& samples,
     samples.forEachBlock(stop, [&](std::size_t, std::span<const SampleIndex> block) {
         grouper.tally(block, parts[workerIndex()]);
     });
-    const GroupTallies tallies = mergeTallies(std::move(parts));
+    const std::vector<GroupTally> tallies = mergeTallies(std::move(parts)).groups;
 
     AccessGroups groups{.groupCount = tallies.size()};
     std::vector<const GroupTally*> order;
-    for (const auto& [key, tally] : tallies) {
+    order.reserve(tallies.size());
+    for (const GroupTally& tally : tallies) {
         groups.samples += tally.samples;
         groups.totalLatency += tally.total;
         order.push_back(&tally);

@@ -38,7 +38,7 @@ AddressAxis::AddressAxis(const Profile& profile, const SampleSet& samples,
 }
 
 void AddressAxis::placeBands(const std::vector<std::uint8_t>& isTouched) {
-    const auto weightOf = [](const Band& band) { return 3 + std::log2(band.pageCount); };
+    const auto weightOf = [](const Band& band) { return 2 + std::log2(band.pageCount); };
     double total = 0;
     for (const Band& band : bands_) {
         total += weightOf(band);

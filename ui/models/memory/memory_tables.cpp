@@ -69,8 +69,8 @@ public:
         add(AccessTrait::kLoad, &Counts::loads, "Loads", "All sampled loads");
         add(AccessTrait::kStore, &Counts::stores, "Stores", "All sampled stores");
         add(AccessTrait::kLocked, &Counts::locked, "Locked", "Atomic operations");
-        columns_.push_back({QObject::tr("Mean latency"), Unit::Cycles, false,
-                            QObject::tr("Of the contended loads")});
+        columns_.push_back({QObject::tr("Mean"), Unit::Cycles, false,
+                            QObject::tr("The latency of the contended loads")});
     }
 
     void insertInto(std::vector<ResultColumn>& columns, std::size_t place) const {
@@ -145,13 +145,14 @@ LinkedTable breakdownTable(const AccessGroups& groups, const QString& title) {
     }
     for (const AccessGroup& group : groups.listed) {
         const Summary& latency = group.latency;
-        ResultRow row{{group.label},
-                      {group.samples},
-                      hasLatency ? shareCell(latency.total, groups.totalLatency)
-                                 : shareCell(group.samples, groups.samples),
-                      cellIf(latency.count > 0, latency.total),
-                      cellIf(latency.count > 0, latency.mean()),
-                      cellIf(latency.count > 0, latency.p99)};
+        const std::uint64_t whole = latency.count > 0 ? groups.totalLatency : 0;
+        ResultRow row{
+            {group.label},
+            {group.samples},
+            hasLatency ? shareCell(latency.total, whole) : shareCell(group.samples, groups.samples),
+            cellIf(latency.count > 0, latency.total),
+            cellIf(latency.count > 0, latency.mean()),
+            cellIf(latency.count > 0, latency.p99)};
         row.resize(made.table.columns.size());
         made.table.rows.push_back(std::move(row));
         made.links.push_back({group.filter, group.slowest});

@@ -43,12 +43,14 @@ QCPColorGradient heatGradient() {
 
 struct Plot::State {
     QCustomPlot* plot = nullptr;
-    /// Holds the legend or the colour scale, to the right of the axes.
+    /// Holds the legend or the colour scale, beside the axes or below them.
     QCPLayoutElement* side = nullptr;
     QCPItemRect* highlight = nullptr;
     std::vector<QCPPlottableLegendItem*> legendEntries;
 
     QFont font() const { return plot->parentWidget()->font(); }
+
+    bool isNarrow() const { return plot->width() < plot->height(); }
 
     void clear();
     void setAxis(QCPAxis& axis, const PlotAxis& wanted) const;
@@ -88,6 +90,8 @@ void Plot::State::setAxis(QCPAxis& axis, const PlotAxis& wanted) const {
     }
     const QColor text = theme().text;
     axis.setTicker(ticker);
+    // The default format would typeset the "e" of a label as a power of ten.
+    axis.setNumberFormat(QStringLiteral("f"));
     axis.setRange(wanted.low, wanted.high);
     axis.setRangeReversed(wanted.reversed);
     axis.setLabel(wanted.title);
@@ -109,7 +113,7 @@ void Plot::State::setAxis(QCPAxis& axis, const PlotAxis& wanted) const {
 QCPLegend* Plot::State::addLegend() {
     auto* holder = new QCPLayoutInset;
     auto* legend = new QCPLegend;
-    plot->plotLayout()->addElement(0, 1, holder);
+    plot->plotLayout()->addElement(isNarrow() ? 1 : 0, isNarrow() ? 0 : 1, holder);
     holder->addElement(legend, Qt::AlignTop | Qt::AlignLeft);
     side = holder;
     const int lineHeight = QFontMetrics(font()).height();
@@ -123,7 +127,10 @@ QCPLegend* Plot::State::addLegend() {
     legend->setRowSpacing(0);
     legend->setColumnSpacing(kPlotPadding);
     legend->setMargins({0, kPlotPadding, kPlotPadding, 0});
-    legend->setWrap(std::max(1, (plot->height() - kPlotPadding) / lineHeight));
+    constexpr int kLinesPerEntryWidth = 8;
+    legend->setFillOrder(isNarrow() ? QCPLayoutGrid::foColumnsFirst : QCPLayoutGrid::foRowsFirst);
+    legend->setWrap(std::max(1, isNarrow() ? plot->width() / (kLinesPerEntryWidth * lineHeight)
+                                           : (plot->height() - kPlotPadding) / lineHeight));
     return legend;
 }
 
@@ -152,9 +159,10 @@ void Plot::State::addBars(const PlotBars& bars) {
         }
     }
     if (legend != nullptr) {
-        const int width = legend->minimumOuterSizeHint().width();
-        side->setMinimumSize(width, 0);
-        side->setMaximumSize(width, QWIDGETSIZE_MAX);
+        const QSize size = legend->minimumOuterSizeHint();
+        side->setMinimumSize(isNarrow() ? QSize(0, size.height()) : QSize(size.width(), 0));
+        side->setMaximumSize(isNarrow() ? QSize(QWIDGETSIZE_MAX, size.height())
+                                        : QSize(size.width(), QWIDGETSIZE_MAX));
     }
 }
 
@@ -198,6 +206,7 @@ void Plot::State::addPoints(const std::vector<QPointF>& points) const {
     for (const QPointF& point : points) {
         graph->addData(point.x(), point.y());
     }
+    graph->setPen(Qt::NoPen);
     graph->setLineStyle(QCPGraph::lsNone);
     graph->setAdaptiveSampling(false);
     graph->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssCircle, QPen(Qt::NoPen),
@@ -238,6 +247,7 @@ Plot::Plot(QWidget* parent) : state_(std::make_unique<State>()) {
     plot->setFocusPolicy(Qt::NoFocus);
     plot->setAutoAddPlottableToLegend(false);
     plot->plotLayout()->setColumnSpacing(0);
+    plot->plotLayout()->setRowSpacing(0);
     plot->axisRect()->setMinimumMargins({kPlotPadding, 2 * kPlotPadding, 4 * kPlotPadding, 0});
     state_->clear();
 }
@@ -264,13 +274,13 @@ void Plot::show(const PlotScene& scene) {
     if (scene.cells) {
         state_->addCells(*scene.cells);
     }
-    state_->addPoints(scene.points);
     for (const PlotRule& rule : scene.rules) {
         state_->addRule(rule);
     }
     for (const PlotLabel& label : scene.labels) {
         state_->addLabel(label);
     }
+    state_->addPoints(scene.points);
     plot->replot(QCustomPlot::rpQueuedRefresh);
 }
 

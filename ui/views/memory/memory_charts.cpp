@@ -63,6 +63,7 @@ MemoryCharts::MemoryCharts(Session& session, QWidget* parent)
                  tr("Addresses over time"));
     }
     summary_->setObjectName("memorySummary");
+    summary_->setContentsMargins(fontMetrics().averageCharWidth(), 0, 0, 0);
     layout_->addWidget(summary_);
     connect(switcher_, &QTabBar::currentChanged, this, &MemoryCharts::arrange);
     connect(&distribution_, &SessionModel::updated, this, &MemoryCharts::showDistribution);

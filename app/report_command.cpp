@@ -1,6 +1,7 @@
 // `perfscope report`: totals by event and by any fields.
 #include "app/report.h"
 #include "app/table_output.h"
+#include "app/time_report.h"
 #include "core/query/weighting.h"
 
 #include <fmt/format.h>
@@ -99,12 +100,19 @@ ExitStatus runReport(const Arguments& arguments) {
     }
     Progress progress;
     const LoadedTrace loaded = loadTrace(arguments.file, arguments.load, progress);
-    const Selection selection = selectionFrom(arguments, *loaded.trace);
+    Selection selection = selectionFrom(arguments, *loaded.trace);
+    if (needsTimeReport(*loaded.trace, selection)) {
+        return runTimeReport(arguments, loaded, selection);
+    }
+    if (selection.weight == "offcpu" && !selection.event) {
+        selection.event = findWeighting(*loaded.trace, "offcpu").preferredEvent(*loaded.trace);
+    }
     const ReportLayout layout = layoutOfReport(arguments, *loaded.trace, selection);
     const Profile profile = nameForFields(loaded, layout.by, selection);
     writeReport(profile, layout,
                 groupSamples(profile, selectSamples(profile, selection), layout.by, layout.summed),
                 arguments);
+    mentionTotalsLeftOut(profile, selection);
     return finishWithNotices(profile);
 }
 

@@ -87,13 +87,15 @@ void ScheduleBuilder::claimCpu(Nanoseconds time, CpuNumber cpu, ScheduledTask wh
         forget(spansOf(believed.thread).back());
     }
     Nanoseconds since = runs->empty() && schedule_.sources.systemWide ? trace_.span.begin : time;
+    bool isOpen = true;
     if (who.hasStates && isRunning(who.thread)) {
         since = spansOf(who.thread).back().begin;
+        isOpen = spansOf(who.thread).back().doubts.openBegin;
     }
     if (believed.task != kNoTask) {
         runs->back().task = kNoTask;
     }
-    appendSpan(*runs, {since, who.task, {.openBegin = true}});
+    appendSpan(*runs, {since, who.task, {.openBegin = isOpen}});
 }
 
 /// The thread is running now, and no switch has said since when.
@@ -117,19 +119,27 @@ void ScheduleBuilder::assumeRunning(Nanoseconds time, CpuNumber cpu, ScheduledTa
     appendSpan(spans, {time, kNoCause, cpu, ThreadState::Running, {.openBegin = true}});
 }
 
-void ScheduleBuilder::leave(Nanoseconds time, CpuNumber cpu, ScheduledTask who,
-                            std::optional<ThreadState> state, SampleIndex cause) {
-    if (who.hasStates && (!isRunning(who.thread) || spansOf(who.thread).back().cpu != cpu)) {
+CpuNumber ScheduleBuilder::leave(Nanoseconds time, CpuNumber cpu, ScheduledTask who,
+                                 std::optional<ThreadState> state, SampleIndex cause) {
+    if (!who.hasStates) {
+        claimCpu(time, cpu, who);
+        return cpu;
+    }
+    std::vector<StateSpan>& spans = spansOf(who.thread);
+    const bool wasRunning = isRunning(who.thread);
+    if (wasRunning && (cpu == kNoCpu || spans.back().cpu == kNoCpu)) {
+        // Events differ in whether they record the CPU.
+        cpu = spans.back().cpu = std::min(cpu, spans.back().cpu);
+    }
+    if (!wasRunning || spans.back().cpu != cpu) {
         assumeRunning(time, cpu, who);
     }
     claimCpu(time, cpu, who);
-    if (!who.hasStates) {
-        return;
-    }
-    appendSpan(spansOf(who.thread), {time, cause, cpu, state.value_or(ThreadState::Unknown), {}});
+    appendSpan(spans, {time, cause, cpu, state.value_or(ThreadState::Unknown), {}});
     if (!state) {
         progress_[who.thread].died = time;
     }
+    return cpu;
 }
 
 void ScheduleBuilder::handOver(Nanoseconds time, CpuNumber cpu, TaskId task) {

@@ -20,9 +20,10 @@ public:
     /// `schedule.sources` is set, and `trace.span` covers every time that will be given.
     ScheduleBuilder(const Trace& trace, Schedule& schedule);
 
-    /// `state` is what the task does next; absent when it is dead.
-    void leave(Nanoseconds time, CpuNumber cpu, ScheduledTask who, std::optional<ThreadState> state,
-               SampleIndex cause);
+    /// `state` is what the task does next; absent when it is dead. Returns the CPU, which may be
+    /// known even if `cpu` is kNoCpu.
+    CpuNumber leave(Nanoseconds time, CpuNumber cpu, ScheduledTask who,
+                    std::optional<ThreadState> state, SampleIndex cause);
     void enter(Nanoseconds time, CpuNumber cpu, ScheduledTask who);
     /// Gives the CPU to a task without touching the task's own states.
     void handOver(Nanoseconds time, CpuNumber cpu, TaskId task);

@@ -13,9 +13,7 @@ constexpr std::uint16_t kPreemptedFlag = 0x4000;
 constexpr SampleIndex kSamplesBetweenStopChecks = 1 << 16;
 
 bool samplesRunningCode(const Event& event) {
-    constexpr std::uint64_t kTaskClock = 1;
-    return event.attr.type == kHardwareEvent ||
-           (event.attr.type == kSoftwareEvent && event.attr.config <= kTaskClock);
+    return event.attr.type == kHardwareEvent || event.attr.isCpuClock();
 }
 
 class SwitchReplay {
@@ -167,8 +165,9 @@ private:
             // The events of a task end here, so its last switch goes unrecorded.
             const ScheduledTask who = taskOf(record.time, record.pid, record.tid);
             if (who.hasStates) {
-                builder_.leave(record.time, record.cpu, who, std::nullopt, kNoCause);
-                builder_.handOver(record.time, record.cpu, kNoTask);
+                const CpuNumber cpu =
+                    builder_.leave(record.time, record.cpu, who, std::nullopt, kNoCause);
+                builder_.handOver(record.time, cpu, kNoTask);
             }
         } else if (isSwitchRecord(record) && schedule_.sources.switchRecords) {
             replaySwitchRecord(record);
@@ -192,10 +191,10 @@ private:
             return;
         }
         const bool wasPreempted = (record.misc & kPreemptedFlag) != 0;
-        builder_.leave(record.time, record.cpu, who,
-                       wasPreempted ? ThreadState::Preempted : ThreadState::Blocked,
-                       announced.cause);
-        builder_.handOver(record.time, record.cpu, otherTaskOf(record));
+        const CpuNumber cpu = builder_.leave(
+            record.time, record.cpu, who,
+            wasPreempted ? ThreadState::Preempted : ThreadState::Blocked, announced.cause);
+        builder_.handOver(record.time, cpu, otherTaskOf(record));
     }
 
     TaskId otherTaskOf(const SideBandRecord& record) {

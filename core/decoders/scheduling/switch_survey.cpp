@@ -102,9 +102,9 @@ void addAttachedThreads(const Trace& trace, const Event& event, SwitchSurvey& su
         }
         return;
     }
-    for (const Thread& thread : trace.tasks.threads) {
-        if (!thread.name.empty()) {
-            survey.tracedTids.insert(thread.tid);
+    for (const Task& task : trace.tasks.tasks) {
+        if (task.comm) {
+            survey.tracedTids.insert(task.tid);
         }
     }
 }

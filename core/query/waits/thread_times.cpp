@@ -10,7 +10,7 @@ namespace {
 void countRun(const SelectedSpans& spans, std::size_t index, ThreadTimes& times) {
     const ThreadStates& states = spans.states;
     const StateSpan& run = states[index];
-    if (!run.doubts.openEnd && states.rangeOf(index).end < spans.range.end) {
+    if (!run.doubts.openEnd && states.rangeOf(index).end <= spans.range.end) {
         ++times.switches;
         times.preemptions +=
             index + 1 < states.size() && states[index + 1].state == ThreadState::Preempted;

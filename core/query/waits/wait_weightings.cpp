@@ -68,11 +68,6 @@ Costs offCpuCosts(const Profile& profile, const Selection& selection, CostSplit 
     return splitAsAsked(waitCosts(profile, selection, !eventOfWaits(*profile.trace), stop), split);
 }
 
-bool isClock(const Event& event) {
-    constexpr std::uint64_t kTaskClockConfig = 1;
-    return event.attr.type == kSoftwareEvent && event.attr.config <= kTaskClockConfig;
-}
-
 bool knowsRunTimes(const Trace& trace) {
     const auto* schedule = trace.extension<Schedule>();
     return schedule != nullptr && (schedule->sources.switchRecords || schedule->sources.systemWide);
@@ -80,12 +75,9 @@ bool knowsRunTimes(const Trace& trace) {
 
 /// Whether the event's samples are spread over running time, and can be turned into it.
 bool measuresRunning(const Trace& trace, const Event& event) {
-    const bool countsCycles =
-        (event.attr.type == kHardwareEvent && static_cast<std::uint32_t>(event.attr.config) == 0) ||
-        event.name.find("cycles") != std::string::npos;
     const bool hasRate = event.attr.flags.has(AttrFlag::Frequency) && event.attr.samplePeriod > 0;
-    return event.sampleCount > 0 &&
-           (isClock(event) || (countsCycles && (hasRate || knowsRunTimes(trace))));
+    return event.sampleCount > 0 && profilesTheCpu(event) &&
+           (event.attr.isCpuClock() || hasRate || knowsRunTimes(trace));
 }
 
 std::optional<EventId> eventOfRunning(const Trace& trace, std::optional<EventId> wanted = {}) {
@@ -147,7 +139,7 @@ void addRunningCosts(const Profile& profile, Selection selection, Costs& costs,
                                times.in(ThreadState::Running)});
         }
         addRemark(costs, "Running time has no stacks: add -e cpu-clock to the recording.");
-    } else if (const Event& event = trace.events[*selection.event]; isClock(event)) {
+    } else if (const Event& event = trace.events[*selection.event]; event.attr.isCpuClock()) {
         running = sampledCosts(profile, selection, trace.fields.find("period"), stop);
     } else if (knowsRunTimes(trace)) {
         running = sharedRunTimes(profile, selection, stop);

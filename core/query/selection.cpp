@@ -105,11 +105,6 @@ SampleSet selectSamples(const Profile& profile, const Selection& selection,
     return SampleSet(std::move(listed));
 }
 
-bool profilesTheCpu(const Event& event) {
-    return event.attr.isCpuClock() || event.periodUnit == Unit::Cycles ||
-           (event.attr.type != kTracepointEvent && event.name.find("cycles") != std::string::npos);
-}
-
 std::optional<EventId> defaultEvent(const Trace& trace) {
     const std::vector<EventId> sampled =
         trace.eventsWhere([](const Event& event) { return event.sampleCount > 0; });

@@ -62,9 +62,6 @@ private:
 SampleSet selectSamples(const Profile& profile, const Selection& selection,
                         const std::stop_token& stop = {});
 
-/// Whether its samples are spread over running time: a clock, or cycles.
-bool profilesTheCpu(const Event& event);
-
 /// The event to show first: one that profiles the CPU if there is one, else the most sampled.
 std::optional<EventId> defaultEvent(const Trace& trace);
 

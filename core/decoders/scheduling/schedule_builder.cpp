@@ -49,11 +49,16 @@ std::vector<RunSpan>* ScheduleBuilder::runsOn(CpuNumber cpu) {
     return &schedule_.cpus[cpu].spans;
 }
 
+bool ScheduleBuilder::isNew(ThreadId thread) const {
+    const std::optional<Nanoseconds> started = trace_.tasks.threads[thread].started;
+    return started && *started >= trace_.span.begin;
+}
+
 StateSpan ScheduleBuilder::leadingSpan(ThreadId thread, Nanoseconds time, ThreadState state) const {
     const std::optional<Nanoseconds> started = trace_.tasks.threads[thread].started;
     return {.begin = std::clamp(started.value_or(0), trace_.span.begin, time),
             .state = state,
-            .doubts = {.openBegin = !started}};
+            .doubts = {.openBegin = !isNew(thread)}};
 }
 
 ScheduledTask ScheduleBuilder::runningOn(CpuNumber cpu) const {
@@ -103,8 +108,8 @@ void ScheduleBuilder::assumeRunning(Nanoseconds time, CpuNumber cpu, ScheduledTa
     std::vector<StateSpan>& spans = spansOf(who.thread);
     ThreadProgress& progress = progress_[who.thread];
     const bool cpuIsFresh = schedule_.runsOf(cpu) == nullptr;
-    const bool ranFromTheStart = !progress.hasRun && !trace_.tasks.threads[who.thread].started &&
-                                 seesReturns_ && (cpuIsFresh || !schedule_.sources.systemWide);
+    const bool ranFromTheStart = !progress.hasRun && !isNew(who.thread) && seesReturns_ &&
+                                 (cpuIsFresh || !schedule_.sources.systemWide);
     progress = {.hasRun = true, .died = std::nullopt};
     if (ranFromTheStart) {
         // This also undoes a wake-up that found the thread still running.
@@ -157,8 +162,8 @@ void ScheduleBuilder::enter(Nanoseconds time, CpuNumber cpu, ScheduledTask who) 
     std::vector<StateSpan>& spans = spansOf(who.thread);
     if (spans.empty()) {
         // A new thread is runnable from the start, and so was one that needed no wake-up.
-        const bool wasRunnable = trace_.tasks.threads[who.thread].started ||
-                                 (schedule_.sources.wakeups && schedule_.sources.systemWide);
+        const bool wasRunnable =
+            isNew(who.thread) || (schedule_.sources.wakeups && schedule_.sources.systemWide);
         spans.push_back(leadingSpan(who.thread, time,
                                     wasRunnable ? ThreadState::Queued : ThreadState::Blocked));
     } else if (spans.back().state == ThreadState::Running) {
@@ -198,8 +203,8 @@ void ScheduleBuilder::witness(Nanoseconds time, CpuNumber cpu, ScheduledTask who
         return;
     }
     // A sample can also come between a switch and the record of the thread's coming in.
-    const bool entryIsDue = trace_.tasks.threads[who.thread].started ||
-                            (schedule_.sources.systemWide && schedule_.runsOf(cpu) != nullptr);
+    const bool entryIsDue =
+        isNew(who.thread) || (schedule_.sources.systemWide && schedule_.runsOf(cpu) != nullptr);
     if (seesReturns_ && entryIsDue) {
         return;
     }
@@ -209,9 +214,11 @@ void ScheduleBuilder::witness(Nanoseconds time, CpuNumber cpu, ScheduledTask who
 
 void ScheduleBuilder::addSilent(ThreadId thread, ThreadState state) {
     std::vector<StateSpan>& spans = spansOf(thread);
-    if (spans.empty()) {
-        const bool isNew = trace_.tasks.threads[thread].started.has_value();
-        spans.push_back(leadingSpan(thread, trace_.span.end, isNew ? ThreadState::Unknown : state));
+    const Thread& life = trace_.tasks.threads[thread];
+    if (spans.empty() &&
+        trace_.span.overlap({life.started.value_or(0), life.exited.value_or(kNoTime)}) > 0) {
+        spans.push_back(
+            leadingSpan(thread, trace_.span.end, isNew(thread) ? ThreadState::Unknown : state));
     }
 }
 

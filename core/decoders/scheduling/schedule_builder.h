@@ -48,6 +48,8 @@ private:
 
     std::vector<StateSpan>& spansOf(ThreadId thread);
     std::vector<RunSpan>* runsOn(CpuNumber cpu);
+    /// Whether it started within the trace.
+    bool isNew(ThreadId thread) const;
     /// The span that leads up to the first thing known of a thread.
     StateSpan leadingSpan(ThreadId thread, Nanoseconds time, ThreadState state) const;
     void assumeRunning(Nanoseconds time, CpuNumber cpu, ScheduledTask who);

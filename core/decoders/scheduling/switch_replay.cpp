@@ -158,7 +158,7 @@ private:
     }
 
     void replayRecord(const SideBandRecord& record) {
-        if (record.time < trace_.span.begin) {
+        if (!trace_.span.contains(record.time)) {
             return;
         }
         if (record.type == RecordType::Exit && !schedule_.sources.systemWide) {

@@ -57,12 +57,23 @@ void stretch(TimeRange& span, Nanoseconds time) {
                : TimeRange{std::min(span.begin, time), std::max(span.end, time + 1)};
 }
 
-void surveyRecords(const Recording& recording, SwitchSurvey& survey) {
+/// The records of tasks may begin well before the switches do, unless the same events give both.
+void stretchOverRecords(const Recording& recording, SwitchSurvey& survey) {
+    constexpr std::uint16_t kExecFlag = 0x2000;
+    const ScheduleSources& sources = survey.sources;
     for (const SideBandRecord& record : recording.sideBand) {
-        if (isSwitchRecord(record) || record.type == RecordType::Comm ||
-            record.type == RecordType::Fork || record.type == RecordType::Exit) {
+        const bool isBirth = record.type == RecordType::Fork ||
+                             (record.type == RecordType::Comm && (record.misc & kExecFlag) != 0);
+        if ((sources.switchRecords &&
+             (isSwitchRecord(record) || (isBirth && !sources.systemWide))) ||
+            (record.type == RecordType::Exit && !sources.systemWide)) {
             stretch(survey.span, record.time);
         }
+    }
+}
+
+void surveyRecords(const Recording& recording, SwitchSurvey& survey) {
+    for (const SideBandRecord& record : recording.sideBand) {
         if (record.type == RecordType::SwitchCpuWide) {
             survey.sources.switchRecords = survey.sources.systemWide = true;
         } else if (record.type == RecordType::Switch) {
@@ -129,6 +140,7 @@ SwitchSurvey surveySwitches(const DecodeContext& context, const SchedulerEvents&
     if (events.switchEvent()) {
         surveyTracepoint(trace, events, survey);
     }
+    stretchOverRecords(context.recording, survey);
     survey.sources.wakeups = events.has(SchedulerRole::Wakeup);
     survey.sources.causes =
         survey.sources.switchTracepoint || events.has(SchedulerRole::SwitchCounter);

@@ -42,7 +42,7 @@ WaitLengths measureWaits(const Profile& profile, const Selection& selection,
     forEachSelectedThread(profile, selection, stop, [&](const SelectedSpans& spans) {
         Part& part = parts[workerIndex()];
         spans.forEachWait([&](const Wait& wait, Nanoseconds length) {
-            if (!wait.doubts.openBegin) {
+            if (!wait.doubts.isOpen()) {
                 part.histogram.add(length, indexOf(wait.state));
                 part.lengths.push_back(length);
             }

@@ -13,8 +13,8 @@ struct ClippedWait {
     Nanoseconds length = 0;
 };
 
-/// A wait that began before the recording has no known length: it is left out of the
-/// distribution, and is listed after all others.
+/// A wait with an open end has no known length, and is left out of the distribution. One that
+/// began before the recording is listed after all others.
 struct WaitLengths {
     static constexpr std::size_t kMostListed = 500;
 

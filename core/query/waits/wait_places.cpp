@@ -1,5 +1,7 @@
 #include "core/query/waits/wait_places.h"
 
+#include "core/base/text.h"
+
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
@@ -12,6 +14,29 @@ bool isPartOfSwitching(std::string_view name) {
     return name.empty() || name.find("schedule") != std::string_view::npos ||
            name.find("sched_switch") != std::string_view::npos || name.starts_with("perf_") ||
            name.starts_with("__perf_") || name.starts_with("___perf_");
+}
+
+/// In a static binary only the names tell, and those that begin with "__" are the library's.
+bool isOfTheCLibrary(const Profile& profile, FunctionId id) {
+    const Function& function = profile.names->functions[id];
+    const std::string_view file =
+        function.binary ? baseName(profile.trace->spaces.binaries[*function.binary].path) : "";
+    return function.name.starts_with("__") || function.name == "start_thread" ||
+           function.name == "_start" || file.starts_with("libc.so") || file.starts_with("libc-") ||
+           file.starts_with("libpthread");
+}
+
+void trimLibraryFrames(const Profile& profile, WaitSite& site) {
+    std::vector<FunctionId>& functions = site.functions;
+    const auto isOwn = [&](FunctionId function) { return !isOfTheCLibrary(profile, function); };
+    const auto first = std::ranges::find_if(functions, isOwn);
+    if (first == functions.end()) {
+        return;
+    }
+    if (first != functions.begin()) {
+        site.channel = functions.front();
+    }
+    functions = {first, std::find_if(functions.rbegin(), functions.rend(), isOwn).base()};
 }
 
 } // namespace
@@ -35,6 +60,7 @@ WaitSite siteOf(const Profile& profile, StackId stack) {
     while (!site.functions.empty() && !names.functions[site.functions.back()].binary) {
         site.functions.pop_back();
     }
+    trimLibraryFrames(profile, site);
     if (!inKernel.empty()) {
         site.channel = inKernel.front();
     }

@@ -8,16 +8,17 @@
 namespace perfscope {
 
 struct WaitSite {
-    /// The program's functions, leaf first; the kernel's for a stack that has no others.
+    /// The program's functions, leaf first, without the C library's at either end. The library's
+    /// or the kernel's for a stack that has no others.
     std::vector<FunctionId> functions;
-    /// The kernel function that called the scheduler, where it has a name.
+    /// The kernel function that called the scheduler if it has a name, or else the library call.
     std::optional<FunctionId> channel;
 
     bool operator==(const WaitSite&) const = default;
 };
 
 WaitSite siteOf(const Profile& profile, StackId stack);
-/// "nanosleep ← flush_ledger ← clerk"; empty for a site without functions.
+/// "flush_ledger ← clerk"; empty for a site without functions.
 std::string siteLabel(const Profile& profile, const WaitSite& site);
 
 struct WaitPlace {

@@ -1,5 +1,6 @@
 // The weightings `offcpu` and `wall`.
 #include "core/decoders/offcpu/offcpu_samples.h"
+#include "core/query/cpu_event.h"
 #include "core/query/waits/thread_times.h"
 #include "core/query/waits/wait_totals.h"
 #include "core/query/weighting.h"

@@ -117,6 +117,33 @@ TEST_CASE("A switch that is both sampled and recorded counts once", "[scheduling
     CHECK(statesAsText(*profile.trace, 999).empty());
 }
 
+TEST_CASE("Switch records without a CPU agree with tracepoints that have one", "[scheduling]") {
+    SchedulerWriter writer;
+    writer.addClock(true, bitsOf({SampleBit::Identifier, SampleBit::Tid, SampleBit::Time}));
+    writer.addSchedulerTracepoints();
+    writer.switchIn(threadAt(101, 1000));
+    writer.schedSwitch(1100, 3, 101, Leaving::Sleeping, 999);
+    writer.switchOut(threadAt(101, 1102), false);
+    const Profile profile = writer.load();
+
+    CHECK(statesAsText(*profile.trace, 101) == "Running 1000, Sleeping> 1100, end 1103");
+    CHECK(tidOn(*profile.trace, 3, 1050) == 101);
+}
+
+TEST_CASE("Records of tasks from before the first switch do not stretch the states",
+          "[scheduling]") {
+    SchedulerWriter writer = tracepointWriter();
+    writer.fork(threadAt(101, 200), 100, 100);
+    writer.fork(threadAt(102, 300), 100, 100);
+    writer.exit(threadAt(102, 400));
+    writer.schedSwitch(1000, 1, 0, Leaving::Preempted, 103);
+    writer.schedSwitch(1100, 0, 101, Leaving::Sleeping, 0);
+    const Profile profile = writer.load();
+
+    CHECK(statesAsText(*profile.trace, 101) == "<Running 1000, Sleeping> 1100, end 1101");
+    CHECK(statesAsText(*profile.trace, 102).empty());
+}
+
 TEST_CASE("Without a record of the return, a wait has no length", "[scheduling]") {
     SchedulerWriter writer = tracepointWriter();
     writer.schedSwitch(1'000'000, 0, 101, Leaving::Preempted, 999);

@@ -97,7 +97,7 @@ TEST_CASE("The longest waits come first, and those of unknown beginning last", "
     };
     CHECK(listed({}) == std::vector<Nanoseconds>{650, 420, 360, 150, 1, 100});
     CHECK(listed(ValueRange{200, 500}) == std::vector<Nanoseconds>{420, 360});
-    CHECK(measureWaits(profile, {}).histogram.count() == 5);
+    CHECK(measureWaits(profile, {}).histogram.count() == 4);
 }
 
 TEST_CASE("Totals count in the whole trace, and a range says what it leaves out", "[waits]") {

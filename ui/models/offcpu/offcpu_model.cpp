@@ -92,7 +92,7 @@ OffCpuReport makeOffCpuReport(const Snapshot& snapshot, std::optional<ValueRange
                                      formatCount(report.places.size(), "stack"));
         report.places.resize(kMostPlaces);
     }
-    report.placeTable = placeTable(profile, report.places, all.time);
+    report.placeTable = placeTable(profile, report.places);
 
     const auto* schedule = trace.extension<Schedule>();
     if (schedule != nullptr && schedule->sources.hasSwitches()) {

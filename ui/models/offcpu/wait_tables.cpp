@@ -1,5 +1,6 @@
 #include "ui/models/offcpu/wait_tables.h"
 
+#include "core/decoders/offcpu/offcpu_samples.h"
 #include "core/query/waits/wait_description.h"
 #include "ui/models/qt_text.h"
 
@@ -54,10 +55,11 @@ std::string threadNames(const TaskTable& tasks, std::span<const ThreadId> thread
         return tasks.threads[thread].name.empty() ? tasks.label(thread)
                                                   : tasks.threads[thread].name;
     };
-    const std::string first = nameOf(threads.front());
+
     if (threads.size() == 1) {
-        return first;
+        return tasks.label(threads.front());
     }
+    const std::string first = nameOf(threads.front());
     return threads.size() > kMostNamed || nameOf(threads.back()) == first
                ? fmt::format("{} and {} more", first, formatCount(threads.size() - 1))
                : fmt::format("{}, {}", first, nameOf(threads.back()));
@@ -93,27 +95,29 @@ constexpr std::array kStatesOfTheirOwnColumn{ThreadState::Sleeping, ThreadState:
 
 } // namespace
 
-ResultTable placeTable(const Profile& profile, std::span<const WaitPlace> places,
-                       Nanoseconds total) {
+ResultTable placeTable(const Profile& profile, std::span<const WaitPlace> places) {
     const Trace& trace = *profile.trace;
+    const bool isFromSamples = trace.extension<OffCpuSamples>() != nullptr;
     ResultTable table;
-    table.columns = {timeColumn("Off CPU", "From leaving a CPU until running again", true),
-                     plainColumn("Share", "Of the off-CPU time of the selection"),
-                     plainColumn("Threads"),
-                     plainColumn("Blocking stack", "The innermost function first"),
-                     plainColumn("In the kernel", "The function that called the scheduler"),
-                     plainColumn("State")};
+    table.columns = {
+        timeColumn("Off CPU", "From leaving a CPU until running again", true),
+
+        plainColumn("Threads"), plainColumn("Blocking stack", "The innermost function first"),
+        plainColumn("Blocked in",
+                    "The kernel function that called the scheduler, or else the library call"),
+        plainColumn("State")};
     addSumColumns(table);
     for (const WaitPlace& place : places) {
         const std::string label = siteLabel(profile, place.site);
         Cells& row = table.rows.emplace_back(Cells{
             {place.sum.time},
-            {static_cast<double>(place.sum.time) / static_cast<double>(std::max(total, 1UL))},
+
             {threadNames(trace.tasks, place.threads)},
             {label.empty() ? "[no stack]" : label},
-            textOrAbsent(place.site.channel ? profile.names->functions[*place.site.channel].name
-                                            : ""),
-            stateCell(trace, place.state)});
+            textOrAbsent(place.site.channel
+                             ? functionLabel(trace, profile.names->functions[*place.site.channel])
+                             : ""),
+            isFromSamples ? ResultCell{} : stateCell(trace, place.state)});
         addSumCells(row, place.sum);
     }
     return withoutEmptyColumns(std::move(table));

@@ -13,9 +13,7 @@ struct ThreadWaits {
     WaitSum sum;
 };
 
-/// Shares are of `total`.
-ResultTable placeTable(const Profile& profile, std::span<const WaitPlace> places,
-                       Nanoseconds total);
+ResultTable placeTable(const Profile& profile, std::span<const WaitPlace> places);
 /// For a trace with switches.
 ResultTable threadStateTable(const Trace& trace, std::span<const ThreadTimes> threads);
 /// For a trace that has only the samples of `--off-cpu`.

@@ -99,7 +99,7 @@ ResultView* OffCpuTab::addPage(const QString& title, const QString& name) {
 
 void OffCpuTab::layOut() {
     constexpr int kMargin = 6;
-    constexpr int kTableStretch = 3;
+    constexpr int kTableStretch = 2;
     constexpr int kStartingUnit = 1'000;
     pageBar_->setAccessibleName("Off-CPU tables");
     pageBar_->setDrawBase(false);
@@ -116,17 +116,17 @@ void OffCpuTab::layOut() {
     top->addWidget(pageBar_);
     top->addWidget(headline_, 1);
     top->addWidget(allLengths_);
-    auto* splitter = new QSplitter(this);
-    splitter->addWidget(pages_);
-    splitter->addWidget(histogram_);
-    splitter->setSizes({kTableStretch * kStartingUnit, kStartingUnit});
+    splitter_ = new QSplitter(Qt::Vertical, this);
+    splitter_->addWidget(pages_);
+    splitter_->addWidget(histogram_);
+    splitter_->setSizes({kTableStretch * kStartingUnit, kStartingUnit});
     failure_ = new EmptyState(pages_);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 2, 0, 0);
     layout->setSpacing(0);
     layout->addLayout(top);
-    layout->addWidget(splitter, 1);
+    layout->addWidget(splitter_, 1);
     layout->addWidget(caveat_);
 }
 
@@ -164,6 +164,13 @@ void OffCpuTab::showPage(Page page) {
     const auto* schedule = session_.trace().extension<Schedule>();
     histogram_->setVisible(schedule != nullptr &&
                            (page != Threads || !schedule->sources.hasSwitches()));
+}
+
+void OffCpuTab::resizeEvent(QResizeEvent* event) {
+    // In a narrower tab, the histogram beside the tables would cut their stacks short.
+    constexpr int kWidthForBoth = 1'400;
+    splitter_->setOrientation(width() >= kWidthForBoth ? Qt::Horizontal : Qt::Vertical);
+    QWidget::resizeEvent(event);
 }
 
 void OffCpuTab::changeEvent(QEvent* event) {

@@ -6,6 +6,7 @@
 #include <QWidget>
 
 class QPushButton;
+class QSplitter;
 class QStackedWidget;
 class QTabBar;
 
@@ -27,6 +28,7 @@ public:
     void showPage(Page page);
 
 protected:
+    void resizeEvent(QResizeEvent* event) override;
     void changeEvent(QEvent* event) override;
 
 private:
@@ -51,6 +53,7 @@ private:
     ElidedLabel* headline_;
     ElidedLabel* caveat_;
     QPushButton* allLengths_;
+    QSplitter* splitter_ = nullptr;
     EmptyState* failure_ = nullptr;
     std::vector<ClippedWait> chain_;
 };

@@ -6,7 +6,7 @@ namespace perfscope {
 
 QColor colorOfState(ThreadState state) {
     constexpr double kPale = 0.45;
-    constexpr double kFaint = 0.8;
+    constexpr double kFaint = 0.64;
     const Theme& colors = theme();
     switch (state) {
     case ThreadState::Running:
@@ -17,7 +17,7 @@ QColor colorOfState(ThreadState state) {
         return mixColors(colors.warning, colors.background, kPale);
     case ThreadState::Sleeping:
     case ThreadState::Blocked:
-        return mixColors(colors.accent, colors.background, 1 - kPale * kFaint);
+        return mixColors(colors.accent, colors.background, kFaint);
     case ThreadState::Uninterruptible:
         return colors.bad;
     case ThreadState::Stopped:

@@ -176,7 +176,7 @@ void Plot::State::addCells(const PlotCells& cells) {
     scale->setGradient(heatGradient());
     scale->setDataRange({cells.scale.low, cells.scale.high});
     scale->setAutoMargins(QCP::msLeft | QCP::msRight);
-    scale->setMargins({0, 2 * kPlotPadding, 0, 2 * QFontMetrics(font()).height()});
+    scale->setMargins({0, 2 * kPlotPadding, 0, 2 * (QFontMetrics(font()).height() + kPlotPadding)});
     scale->setMinimumMargins({0, 0, kPlotPadding, 0});
     setAxis(*scale->axis(), cells.scale);
 

@@ -64,7 +64,7 @@ ExitStatus showWindow(Session& session, const Arguments& arguments) {
     applyColorScheme(theme.isEmpty() ? remembered(kColorSchemeKey).toString() : theme);
     const DesktopColorScheme desktop;
     auto window = std::make_unique<MainWindow>(session, arguments.view);
-    window->show();
+    window->showOnDesktop();
     QApplication::exec();
     attachSettings({});
     session.close();

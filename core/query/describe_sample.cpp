@@ -128,7 +128,7 @@ DetailSection describeStack(const Profile& profile, StackId stack) {
             const Binary& binary =
                 trace.spaces.binaries[trace.spaces.mappings[frame.mapping].binary];
             addRow(names.functionOf[id],
-                   fmt::format("{:#x} in {}", frame.address, baseName(binary.path)));
+                   fmt::format("{} at {:#x}", baseName(binary.path), frame.address));
         }
     }
     return section;

@@ -122,7 +122,8 @@ void Session::renewSamples() {
 }
 
 void Session::setCurrentSample(std::optional<SampleIndex> sample) {
-    if (assignIfDifferent(currentSample_, sample)) {
+    // The same sample again counts, since the inspector may have turned to something else.
+    if (assignIfDifferent(currentSample_, sample) || sample) {
         Q_EMIT changed(Change::CurrentSample);
     }
 }

@@ -98,6 +98,21 @@ TEST_CASE("Open, zoom, select, filter and inspect", "[shell]") {
     CHECK(shownDetail(inspector, "All") == "501 µs");
 }
 
+TEST_CASE("The inspector shows what was pointed at last", "[shell]") {
+    WindowFixture app(shopTrace());
+    const auto& inspector = app.find<DetailsView>("Inspector");
+    app.session().setRange(parseTimeRange("5.1,5.2"));
+    app.settle();
+    CHECK(shownDetail(inspector, "To") == "5.200000000 s");
+    app.session().setCurrentSample(4);
+    app.session().inspect({{"Wait", {{"Length", "3 ms"}}}});
+    app.settle();
+    CHECK(shownDetail(inspector, "Length") == "3 ms");
+    app.session().setCurrentSample(4);
+    app.settle();
+    CHECK(shownDetail(inspector, "comm") == "baker");
+}
+
 TEST_CASE("The event chooser changes the selection", "[shell]") {
     WindowFixture app(shopTrace());
     QTest::keyClick(&app.find<QComboBox>("Event"), Qt::Key_Down);

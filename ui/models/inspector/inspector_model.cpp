@@ -17,11 +17,12 @@ DetailSection selectionFacts(const Snapshot& now, const SampleSet& samples) {
     const Trace& trace = *now.profile.trace;
     const TimeRange range = now.selection.range.value_or(trace.span);
     DetailSection facts{"Selection", {{"Samples", formatCount(samples.size())}}};
-    if (trace.hasTime) {
+    if (trace.hasTime && range.overlap(trace.span) > 0) {
         facts.rows.push_back({"Duration", formatDuration(range.overlap(trace.span))});
         facts.rows.push_back(
             {"From", formatTimestamp(std::max(range.begin, trace.span.begin)) + " s"});
-        facts.rows.push_back({"To", formatTimestamp(std::min(range.end, trace.span.end)) + " s"});
+        facts.rows.push_back(
+            {"To", formatTimestamp(std::min(range.end, trace.span.end) - 1) + " s"});
     }
     if (!now.selection.filter.empty()) {
         facts.rows.push_back({"Filter", now.selection.filter});

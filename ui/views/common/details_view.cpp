@@ -3,6 +3,7 @@
 #include "ui/models/qt_text.h"
 #include "ui/views/common/table_tools.h"
 #include "ui/views/common/theme.h"
+#include "ui/views/common/widgets.h"
 
 #include <QPainter>
 #include <QScopedValueRollback>
@@ -125,6 +126,29 @@ void DetailsView::setSections(std::vector<DetailSection> sections) {
     }
     doItemsLayout();
     verticalScrollBar()->setValue(scrolled);
+}
+
+QLabel* DetailsView::createRowLabel() {
+    QLabel* label = plainLabel();
+    label->setWordWrap(true);
+    label->setMargin(6);
+    label->setMinimumWidth(1);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    label->hide();
+    connect(&model_, &QAbstractItemModel::modelReset, label, &QWidget::hide);
+    connect(selectionModel(), &QItemSelectionModel::currentChanged, label, [this, label] {
+        constexpr std::size_t kLongestShown = 400;
+        const DetailRow* row = currentRow();
+        label->setVisible(row != nullptr);
+        if (row != nullptr) {
+            const QString cut = row->value.size() > kLongestShown ? QStringLiteral("…") : QString();
+            label->setText(QStringLiteral("%1%2\n%3")
+                               .arg(toQString(row->value.substr(0, kLongestShown)), cut,
+                                    toQString(row->explanation))
+                               .trimmed());
+        }
+    });
+    return label;
 }
 
 } // namespace perfscope

@@ -4,6 +4,7 @@
 #include "ui/models/details_model.h"
 #include "ui/models/session.h"
 
+#include <QLabel>
 #include <QTreeView>
 
 #include <map>
@@ -25,6 +26,9 @@ public:
     const std::vector<DetailSection>& sections() const { return model_.sections(); }
     /// Null on the title of a section.
     const DetailRow* currentRow() const { return model_.rowAt(currentIndex()); }
+
+    /// Makes a label that shows the current row in full, and hides while there is none.
+    QLabel* createRowLabel();
 
 private:
     DetailsModel model_;

@@ -15,7 +15,7 @@ namespace {
 constexpr int kMeasuredRows = 50;
 constexpr int kCellPadding = 10;
 constexpr int kNarrowestBar = 84;
-constexpr int kNarrowestText = 130;
+constexpr int kNarrowestText = 100;
 
 } // namespace
 
@@ -83,7 +83,8 @@ void ResultView::measureColumns() {
     }
 }
 
-/// Spare room goes to the widest column of text. Missing room comes from the widest ones.
+/// Spare room goes to the widest column of text. Missing room comes from the columns of text, of
+/// which a long one keeps more than a short one.
 void ResultView::fitColumns() {
     std::vector<int> widths = wantedWidths_;
     std::vector<int> textColumns;
@@ -95,14 +96,17 @@ void ResultView::fitColumns() {
         }
     }
     int spare = viewport()->width() - std::reduce(widths.begin(), widths.end());
+    const auto slack = [&](int column) {
+        const double width = widths[column];
+        return width > kNarrowestText || spare > 0 ? width * width / wantedWidths_[column] : 0;
+    };
     while (spare != 0 && !textColumns.empty()) {
-        int& widest =
-            widths[std::ranges::max(textColumns, {}, [&](int column) { return widths[column]; })];
-        if (spare < 0 && widest <= kNarrowestText) {
+        const int column = std::ranges::max(textColumns, {}, slack);
+        if (slack(column) == 0) {
             break;
         }
         const int step = std::max(spare, -kCellPadding);
-        widest += step;
+        widths[column] += step;
         spare -= step;
     }
     for (int column = 0; column < std::ssize(widths); ++column) {

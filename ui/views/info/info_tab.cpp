@@ -56,7 +56,7 @@ QColor statusColor(SymbolStatus status) {
     }
 }
 
-QWidget* paneWithFooter(QWidget* body, const QList<QWidget*>& controls) {
+QWidget* paneWithFooter(QWidget* body, QLabel* note, const QList<QWidget*>& controls) {
     auto* footer = new QHBoxLayout;
     footer->setContentsMargins(6, 3, 6, 3);
     footer->setSpacing(6);
@@ -71,6 +71,7 @@ QWidget* paneWithFooter(QWidget* body, const QList<QWidget*>& controls) {
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(body, 1);
+    layout->addWidget(note);
     layout->addLayout(footer);
     return pane;
 }
@@ -110,7 +111,7 @@ QWidget* InfoTab::createFactsPane() {
         }
     };
     connect(recordedHere, &QCheckBox::toggled, &session_, reload, Qt::QueuedConnection);
-    return paneWithFooter(facts_, {recordedHere});
+    return paneWithFooter(facts_, facts_->createRowLabel(), {recordedHere});
 }
 
 QWidget* InfoTab::createBinariesPane() {
@@ -123,17 +124,11 @@ QWidget* InfoTab::createBinariesPane() {
     notices_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     auto* column = new QSplitter(Qt::Vertical);
     column->addWidget(notices_);
-    auto* binaries = new QWidget;
-    auto* layout = new QVBoxLayout(binaries);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(binaries_, 1);
-    layout->addWidget(chosenBinary_);
     chosenBinary_->setWordWrap(true);
     chosenBinary_->setMargin(6);
     chosenBinary_->setMinimumWidth(1);
     chosenBinary_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    column->addWidget(binaries);
+    column->addWidget(binaries_);
     column->setSizes({height(), 2 * height()});
 
     locate_->setObjectName("locate");
@@ -145,7 +140,7 @@ QWidget* InfoTab::createBinariesPane() {
     connect(locate_, &QPushButton::clicked, this, &InfoTab::locateBinary);
     connect(binaries_, &ResultView::rowActivated, this, &InfoTab::locateBinary);
     connect(binaries_, &ResultView::rowChosen, this, &InfoTab::showChosenBinary);
-    return paneWithFooter(column, {locate_, settings});
+    return paneWithFooter(column, chosenBinary_, {locate_, settings});
 }
 
 void InfoTab::showInfo() {

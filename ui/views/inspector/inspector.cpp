@@ -36,6 +36,7 @@ Inspector::Inspector(Session& session, QWidget* parent)
     layout->setSpacing(0);
     layout->addLayout(heading);
     layout->addWidget(details_, 1);
+    layout->addWidget(details_->createRowLabel());
     layout->addWidget(hint_);
 
     addFilterActions();

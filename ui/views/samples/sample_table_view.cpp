@@ -67,6 +67,13 @@ void SampleTableView::takePage(bool hasOtherColumns) {
         needsFit_ = false;
         fitColumns();
     }
+    // A number that is cut short reads as another number.
+    for (int column = 0; column < page_.columnCount(); ++column) {
+        const int needed = page_.field(column).isText() ? 0 : sizeHintForColumn(column);
+        if (needed > columnWidth(column)) {
+            setColumnWidth(column, needed);
+        }
+    }
     showSortOrder();
     showSelection();
 }

@@ -5,8 +5,10 @@
 #include <QApplication>
 #include <QDBusConnection>
 #include <QDBusMessage>
-#include <QDBusVariant>
+#include <QPainter>
 #include <QPalette>
+#include <QProxyStyle>
+#include <QStyleOption>
 
 namespace perfscope {
 namespace {
@@ -27,6 +29,25 @@ SchemeChoices& schemeChoices() {
     static SchemeChoices choices;
     return choices;
 }
+
+/// Fusion outlines a check box in a darker shade of the window, which a dark window hides.
+class DarkFriendlyStyle : public QProxyStyle {
+public:
+    DarkFriendlyStyle() : QProxyStyle("fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (element == PE_IndicatorCheckBox && theme().isDark &&
+            !option->state.testFlag(State_HasFocus)) {
+            painter->save();
+            painter->setPen(theme().mutedText);
+            painter->setBrush(Qt::NoBrush);
+            painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+            painter->restore();
+        }
+    }
+};
 
 QPalette ownPalette(bool dark) {
     const QColor window(dark ? 0x2b2d31 : 0xefefef);
@@ -57,11 +78,15 @@ void applyColorScheme(const QString& scheme) {
     const bool dark = scheme == "dark" ||
                       (scheme != "light" && (schemeChoices().desktopIsDark || theme().isDark));
     if (dark != theme().isDark) {
+        if (dynamic_cast<DarkFriendlyStyle*>(QApplication::style()) == nullptr) {
+            QApplication::setStyle(new DarkFriendlyStyle);
+        }
         QApplication::setPalette(ownPalette(dark));
     }
 }
 
 DesktopColorScheme::DesktopColorScheme() {
+    qRegisterMetaType<QDBusVariant>();
     QDBusConnection bus = QDBusConnection::sessionBus();
     QDBusMessage read =
         QDBusMessage::createMethodCall(kPortalService, kPortalPath, kPortalInterface, "Read");

@@ -1,10 +1,9 @@
 // Light or dark: as the desktop says, unless the user chooses.
 #pragma once
 
+#include <QDBusVariant>
 #include <QObject>
 #include <QString>
-
-class QDBusVariant;
 
 namespace perfscope {
 

@@ -18,6 +18,7 @@ namespace {
 
 constexpr auto kGeometryKey = "layout/geometry";
 constexpr QSize kFirstWindowSize(1500, 920);
+constexpr double kLargestShareOfScreen = 0.92;
 
 QString droppedFile(const QMimeData& data) {
     return data.urls().size() == 1 ? data.urls().front().toLocalFile() : QString();
@@ -45,9 +46,6 @@ MainWindow::MainWindow(Session& session, std::string view)
     setStatusBar(new StatusBar(session));
     setAcceptDrops(true);
     buildMenus();
-    if (!restoreGeometry(remembered(kGeometryKey).toByteArray())) {
-        resize(kFirstWindowSize.boundedTo(screen()->availableSize()));
-    }
 
     connect(&session, &Session::aboutToClose, this, [this] {
         view_ = tracePage_->tabs().currentName();
@@ -59,6 +57,14 @@ MainWindow::MainWindow(Session& session, std::string view)
     session.onChange(Change::Trace, this, [this] { showRightPage(); });
     session.onChange(Change::Trace | Change::Names, this, [this] { rememberOpenTrace(); });
     showRightPage();
+}
+
+void MainWindow::showOnDesktop() {
+    if (!restoreGeometry(remembered(kGeometryKey).toByteArray())) {
+        resize(kFirstWindowSize.boundedTo(screen()->availableSize() * kLargestShareOfScreen));
+        setWindowState(size() == kFirstWindowSize ? Qt::WindowNoState : Qt::WindowMaximized);
+    }
+    show();
 }
 
 void MainWindow::openTrace(const std::filesystem::path& path) {

@@ -24,6 +24,9 @@ public:
     /// The session may be loading already, but has no trace yet. `view` is the tab to start on.
     explicit MainWindow(Session& session, std::string view = {});
 
+    /// Shows it where it was last time. A first window fills a small screen.
+    void showOnDesktop();
+
     /// With the symbol settings that are remembered for it.
     void openTrace(const std::filesystem::path& path);
     void openDemo(const Demo& demo);

@@ -15,7 +15,7 @@ namespace perfscope {
 namespace {
 
 constexpr int kMostRecentShown = 6;
-constexpr int kCardCharacters = 58;
+constexpr int kCardCharacters = 66;
 constexpr int kCardPadding = 9;
 
 /// A button of two lines: a title, and a quieter one below.
@@ -29,13 +29,18 @@ public:
         setToolTip(plainToolTip(detail));
         setAttribute(Qt::WA_Hover);
         setCursor(Qt::PointingHandCursor);
-        setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+        setSizePolicy(QSizePolicy::Minimum, QSizePolicy::Fixed);
     }
 
     QSize sizeHint() const override {
-        return {
-            fontMetrics().averageCharWidth() * kCardCharacters,
-            (elision_ == Qt::ElideNone ? 3 : 2) * fontMetrics().lineSpacing() + 2 * kCardPadding};
+        const QFontMetrics metrics = fontMetrics();
+        const int width = metrics.averageCharWidth() * kCardCharacters;
+        const QRect room(0, 0, width - 2 * kCardPadding, 0);
+        const int detailHeight =
+            elision_ == Qt::ElideNone
+                ? metrics.boundingRect(room, Qt::TextWordWrap, accessibleDescription()).height()
+                : metrics.height();
+        return {width, metrics.lineSpacing() + detailHeight + 2 * kCardPadding};
     }
 
 protected:

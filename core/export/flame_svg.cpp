@@ -143,7 +143,7 @@ std::string describeColors(const ExportSource& source, const FlameGraph& graph) 
                            source.baseline->compareBy == CompareBy::Share ? "share" : "cost",
                            source.baseline->label);
     }
-    return showsWaits(graph) ? "Orange ran on a CPU, blue waited."
+    return showsWaits(graph) ? "Orange ran on a CPU, blue waited, and a blend did both."
                              : "Colours go by binary; the kernel is orange.";
 }
 

@@ -58,8 +58,8 @@ std::vector<LaneSamples> splitIntoLanes(const Trace& trace, const SampleSet& sam
     return lanes;
 }
 
-/// Readers add "ts" and "dur" as doubles. Eighths of a microsecond add exactly, so a slice never
-/// seems to outlast the one that holds it.
+/// Eighths of a microsecond are exact as doubles and in nanoseconds alike, so however a reader
+/// rounds, a slice never seems to outlast the one that holds it.
 Nanoseconds onBinaryGrid(Nanoseconds time) {
     constexpr Nanoseconds kGrid = 125;
     return time - time % kGrid;

@@ -12,13 +12,23 @@ namespace {
 
 /// The kernel's PID_MAX_LIMIT is 2^22, so ids from here up are those of no task.
 constexpr std::int32_t kFirstMadeUpId = 5'000'000;
+constexpr Nanoseconds kPerMicrosecond = 1000;
 
 void appendMicroseconds(std::string& out, Nanoseconds time) {
-    constexpr Nanoseconds kPerMicrosecond = 1000;
     constexpr std::size_t kMostCharacters = 24;
     std::array<char, kMostCharacters> text{};
     out.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}.{:03}"),
                                            time / kPerMicrosecond, time % kPerMicrosecond));
+}
+
+/// Readers add "ts" and "dur" as doubles. With these digits the sum is the very double that the
+/// next slice begins at, so that the two never seem to overlap.
+void appendDuration(std::string& out, TimeRange range) {
+    constexpr std::size_t kMostCharacters = 32;
+    const double duration = static_cast<double>(range.end) / kPerMicrosecond -
+                            static_cast<double>(range.begin) / kPerMicrosecond;
+    std::array<char, kMostCharacters> text{};
+    out.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), duration));
 }
 
 void appendEventEnd(std::string& out, std::string_view name, std::string_view arguments) {
@@ -48,7 +58,7 @@ void EventLane::appendSlice(std::string& out, std::string_view name, TimeRange r
     out += opening_;
     appendMicroseconds(out, range.begin);
     out += R"(,"ph":"X","dur":)";
-    appendMicroseconds(out, range.duration());
+    appendDuration(out, range);
     appendEventEnd(out, name, arguments);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/errors.h"
+#include "core/load/loader.h"
 #include "core/perfdata/file_header.h"
 
 #include <fcntl.h>
@@ -22,7 +23,12 @@ RecordedFile stateOfRecordFile(const std::filesystem::path& path) {
         if (header.isPipe || header.data.size > 0) {
             return RecordedFile::Finished;
         }
-        return file->size() > header.data.offset ? RecordedFile::Unfinished : RecordedFile::Empty;
+        // perf writes a few records of its own before it starts the command.
+        constexpr std::uint64_t kMostPreambleBytes = std::uint64_t{1} << 16;
+        Progress progress;
+        const bool isOnlyPreamble = file->size() <= kMostPreambleBytes &&
+                                    loadTrace(path, {}, progress).trace->samples.size() == 0;
+        return isOnlyPreamble ? RecordedFile::Empty : RecordedFile::Unfinished;
     } catch (const Error&) {
         // What cannot be judged is kept, and the loader says what is wrong with it.
         return RecordedFile::Unfinished;

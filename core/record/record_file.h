@@ -16,7 +16,7 @@ void reserveRecordFile(const std::filesystem::path& path);
 
 enum class RecordedFile { Empty, Unfinished, Finished };
 
-/// For a reserved file, once perf has ended. One without records is removed.
+/// For a reserved file, once perf has ended. One that perf gave up before any sample is removed.
 RecordedFile settleRecordFile(const std::filesystem::path& path);
 
 } // namespace perfscope

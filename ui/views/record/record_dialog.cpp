@@ -12,6 +12,8 @@
 #include <QGuiApplication>
 #include <QScrollBar>
 
+#include <algorithm>
+
 namespace perfscope {
 namespace {
 
@@ -37,8 +39,7 @@ QPlainTextEdit* textPane(const QString& objectName, const QString& accessibleNam
     pane->setReadOnly(true);
     pane->setTabChangesFocus(true);
     pane->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    pane->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
-    pane->setMinimumHeight((lines + 1) * pane->fontMetrics().lineSpacing());
+    pane->setFixedHeight((lines + 1) * pane->fontMetrics().lineSpacing());
     return pane;
 }
 
@@ -49,7 +50,7 @@ RecordDialog::RecordDialog(Session& session, QWidget* parent)
       session_(session),
       setup_(session.activity()),
       form_(setup_, rememberedRecordChoices()),
-      line_(textPane("recordLine", tr("The command that will run"), 3)),
+      line_(textPane("recordLine", tr("The command that will run"), 4)),
       message_(plainLabel()),
       output_(textPane("recordOutput", tr("What perf and the command print"), 5)),
       copy_(new QPushButton(tr("Copy &Line"))),
@@ -74,7 +75,7 @@ RecordDialog::RecordDialog(Session& session, QWidget* parent)
 }
 
 void RecordDialog::layOut() {
-    constexpr int kWidthInLetters = 104;
+    constexpr int kWidthInLetters = 116;
     constexpr int kMessageLines = 3;
     message_->setObjectName("recordMessage");
     message_->setWordWrap(true);
@@ -139,10 +140,10 @@ void RecordDialog::showPreview() {
 
 void RecordDialog::showProgress() {
     run_->setText(recorder_.isStopping() ? tr("&Kill") : tr("&Stop"));
+    showOutput();
     showMessage(recorder_.isStopping() ? tr("Waiting for perf and the command to finish…")
                                        : tr("Recording: %1").arg(recorder_.progress()),
                 Tone::Plain);
-    showOutput();
 }
 
 void RecordDialog::showOutput() {
@@ -161,6 +162,9 @@ void RecordDialog::showMessage(const QString& text, Tone tone) {
     }
     message_->setPalette(colors);
     message_->setText(text);
+    // Qt does not grow a window for text that wraps.
+    layout()->activate();
+    resize(width(), std::max(height(), heightForWidth(width())));
 }
 
 void RecordDialog::startOrStop() {

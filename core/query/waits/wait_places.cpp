@@ -28,6 +28,11 @@ bool isOfTheCLibrary(const Profile& profile, FunctionId id) {
 
 void trimLibraryFrames(const Profile& profile, WaitSite& site) {
     std::vector<FunctionId>& functions = site.functions;
+    // What frame pointers give beyond the function that calls main is not a caller.
+    const auto start = std::ranges::find_if(functions, [&](FunctionId function) {
+        return profile.names->functions[function].name.starts_with("__libc_start_");
+    });
+    functions.erase(start == functions.end() ? start : start + 1, functions.end());
     const auto isOwn = [&](FunctionId function) { return !isOfTheCLibrary(profile, function); };
     const auto first = std::ranges::find_if(functions, isOwn);
     if (first == functions.end()) {

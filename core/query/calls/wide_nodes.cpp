@@ -1,11 +1,12 @@
-// Splitting paths one frame at a time would touch each of them at every depth. Instead, the paths
-// below a node are all compared with one of them, the spine: that settles every node along it in
-// one pass, and leaves smaller branches to be treated alike. So a path is visited about
-// log(resolution) times, however deep it is.
+// Splitting paths one frame at a time would touch each of them at every depth. Instead, a few of
+// the paths below a node make a guide tree, and all of them are walked down that. One pass gives
+// the exact cost of every node of the guide, and shows the wide branches that it missed, which are
+// then treated alike. Most paths are visited once, however deep they are.
 #include "core/query/calls/wide_nodes.h"
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
+#include "core/query/calls/guide_tree.h"
 
 #include <absl/container/flat_hash_map.h>
 
@@ -19,10 +20,14 @@ namespace {
 
 constexpr std::size_t kWalkersPerBlock = 16384;
 constexpr std::size_t kPrefetchDistance = 12;
-constexpr std::size_t kSpineCandidates = 8;
+constexpr std::size_t kWalkersPerGuidePath = 16;
+/// A larger guide misses fewer branches, but no longer stays in the cache.
+constexpr std::size_t kMostGuidePaths = 2500;
+/// The tail of a path that no other has shared is likely to be narrow.
+constexpr std::uint32_t kNewNodesPerGuidePath = 2;
 constexpr std::size_t kMostBuckets = 16384;
 constexpr Label kPathEnds{std::numeric_limits<std::uint32_t>::max()};
-constexpr std::uint32_t kNoBranch = std::numeric_limits<std::uint32_t>::max();
+constexpr std::uint32_t kNowhere = std::numeric_limits<std::uint32_t>::max();
 
 enum class CostPart : std::uint32_t { OnCpu, OffCpu, Baseline };
 
@@ -30,12 +35,12 @@ enum class CostPart : std::uint32_t { OnCpu, OffCpu, Baseline };
 struct Walker {
     StoredPath path;
     std::uint64_t amount;
-    /// Where it leaves the spine: after `depth` frames, for the frame `next`.
+    /// Where it leaves the guide: at `node`, for the frame `next`.
     Label next;
-    std::uint32_t depth : 30;
+    std::uint32_t node : 30;
     CostPart part : 2;
 
-    std::uint64_t turn() const { return (std::uint64_t{depth} << 32U) | indexOf(next); }
+    std::uint64_t turn() const { return (std::uint64_t{node} << 32U) | indexOf(next); }
     void addTo(FlameCost& cost) const {
         cost.current += part != CostPart::Baseline ? amount : 0;
         cost.offCpu += part == CostPart::OffCpu ? amount : 0;
@@ -53,10 +58,10 @@ struct Branch {
     std::span<Walker> spare;
 };
 
-/// A chain of nodes, from a branch's own down its spine, and the wide branches off that chain.
+/// The wide nodes of a branch's guide, the branch's own first, and the wide branches off them.
+/// Parents index `nodes`, except for that of the first.
 struct SplitBranch {
-    std::vector<WideNode> chain;
-    /// Their parents count from the start of `chain`.
+    std::vector<WideNode> nodes;
     std::vector<Branch> branches;
 };
 
@@ -75,7 +80,7 @@ public:
                         [&](std::size_t index) { results[index] = split(branches[index]); });
             branches.clear();
             for (const SplitBranch& result : results) {
-                const std::uint32_t first = appendChain(result.chain, found);
+                const std::uint32_t first = appendNodes(result.nodes, found);
                 for (Branch branch : result.branches) {
                     branch.parent += first;
                     branches.push_back(branch);
@@ -86,11 +91,10 @@ public:
     }
 
 private:
-    static std::uint32_t appendChain(std::span<const WideNode> chain, WideNodes& found) {
+    static std::uint32_t appendNodes(std::span<const WideNode> nodes, WideNodes& found) {
         const auto first = static_cast<std::uint32_t>(found.nodes.size());
-        for (WideNode node : chain) {
-            const auto index = static_cast<std::uint32_t>(found.nodes.size());
-            node.parent = index == first ? node.parent : index - 1;
+        for (WideNode node : nodes) {
+            node.parent += found.nodes.size() == first ? 0 : first;
             found.nodes.push_back(node);
         }
         return first;
@@ -102,8 +106,13 @@ private:
         return counts ? walker.amount : 0;
     }
 
-    Label frameOf(const CallPath& path, std::uint32_t depth) const {
-        return request_.inverted ? path.fromLeaf(depth) : path.fromRoot(depth);
+    /// A function that gives the path's labels from `firstDepth` on.
+    auto framesFrom(const CallPath& path, std::uint32_t firstDepth) const {
+        const std::uint32_t first = request_.inverted ? firstDepth : path.size() - 1 - firstDepth;
+        const int stride = request_.inverted ? 1 : -1;
+        return [path, first, stride](std::uint32_t steps) {
+            return path.fromLeaf(first + stride * steps);
+        };
     }
 
     void gatherWalkers() {
@@ -139,52 +148,76 @@ private:
                                   ? costs_.current().total
                                   : costs_.baseline()->total;
         if (!zoom.empty()) {
-            follow(top, zoom);
-            std::vector<WideNode> chain = sumAlong(top, zoom, 1);
+            const auto length = static_cast<std::uint32_t>(zoom.size());
+            GuideTree guide(length);
+            guide.grow(length, length, [&](std::uint32_t depth) { return zoom[depth]; });
+            follow(top, guide);
+            std::vector<WideNode> chain = sumOver(top, guide);
+            while (chain.size() > 1 && chain.back().total.of(request_.widths) == 0) {
+                chain.pop_back();
+            }
             found.zoomed = static_cast<std::uint32_t>(chain.size() - 1);
             width = chain.back().total.of(request_.widths);
             const auto outside = std::ranges::remove_if(
-                walkers_, [&](const Walker& walker) { return walker.depth < found.zoomed; });
+                walkers_, [&](const Walker& walker) { return walker.node < found.zoomed; });
             const std::size_t count = walkers_.size() - outside.size();
             top = {chain.back().label, std::max(found.zoomed, 1U) - 1, found.zoomed,
                    top.walkers.first(count), top.spare.first(count)};
             chain.pop_back();
-            appendChain(chain, found);
+            appendNodes(chain, found);
         }
         narrowest_ = std::max<std::uint64_t>(1, width / std::max(request_.resolution, 1U));
         return top;
     }
 
     SplitBranch split(const Branch& branch) const {
-        const std::vector<Label> spine = chooseSpine(branch);
-        follow(branch, spine);
-        SplitBranch result{sumAlong(branch, spine, narrowest_), wideBranchesOf(branch)};
-        // Only sums that overflowed, in a damaged trace, make a wide child of a narrow node.
-        std::erase_if(result.branches,
-                      [&](const Branch& child) { return child.parent >= result.chain.size(); });
+        const GuideTree guide = chooseGuide(branch);
+        follow(branch, guide);
+        const std::vector<WideNode> nodes = sumOver(branch, guide);
+
+        // A wide child of a narrow node comes only of sums that overflowed, in a damaged trace.
+        SplitBranch result{.nodes = {nodes.front()}};
+        std::vector<std::uint32_t> placeOf(nodes.size(), kNowhere);
+        placeOf.front() = 0;
+        for (std::size_t index = 1; index < nodes.size(); ++index) {
+            WideNode node = nodes[index];
+            node.parent = placeOf[node.parent];
+            if (node.parent != kNowhere && node.total.of(request_.widths) >= narrowest_) {
+                placeOf[index] = static_cast<std::uint32_t>(result.nodes.size());
+                result.nodes.push_back(node);
+            }
+        }
+        for (Branch child : wideBranchesOf(branch, guide)) {
+            child.parent = placeOf[child.parent];
+            if (child.parent != kNowhere) {
+                result.branches.push_back(child);
+            }
+        }
         return result;
     }
 
-    /// The frames below the branch of a costly path, which many others are likely to follow.
-    std::vector<Label> chooseSpine(const Branch& branch) const {
-        std::vector<Label> spine;
-        if (branch.walkers.empty()) {
-            return spine;
+    /// One whole path, which settles a chain of any length, and the beginnings of a spread of
+    /// others.
+    GuideTree chooseGuide(const Branch& branch) const {
+        const std::span<const Walker> walkers = branch.walkers;
+        if (walkers.empty()) {
+            return GuideTree(0);
         }
-        const Walker* best = &branch.walkers[branch.walkers.size() / 2];
-        for (std::size_t step = 1; step < kSpineCandidates; ++step) {
-            const Walker& other = branch.walkers[branch.walkers.size() * step / kSpineCandidates];
-            best = widthOf(other) > widthOf(*best) ? &other : best;
+        const std::size_t others = std::min(walkers.size() / kWalkersPerGuidePath, kMostGuidePaths);
+        const CallPath whole = costs_.paths->view(walkers[walkers.size() / 2].path);
+        const std::uint32_t length = whole.size() - branch.depth;
+        GuideTree guide(length + others * kNewNodesPerGuidePath);
+        guide.grow(length, length, framesFrom(whole, branch.depth));
+        for (std::size_t other = 0; other < others; ++other) {
+            const CallPath path = costs_.paths->view(walkers[other * walkers.size() / others].path);
+            guide.grow(path.size() - branch.depth, kNewNodesPerGuidePath,
+                       framesFrom(path, branch.depth));
         }
-        const CallPath path = costs_.paths->view(best->path);
-        for (std::uint32_t depth = branch.depth; depth < path.size(); ++depth) {
-            spine.push_back(frameOf(path, depth));
-        }
-        return spine;
+        return guide;
     }
 
-    /// Notes in each walker where it leaves the spine.
-    void follow(const Branch& branch, std::span<const Label> spine) const {
+    /// Notes in each walker where it leaves the guide.
+    void follow(const Branch& branch, const GuideTree& guide) const {
         const std::span<Walker> walkers = branch.walkers;
         parallelBlocks(walkers.size(), kWalkersPerBlock, [&](std::size_t begin, std::size_t end) {
             throwIfStopped(stop_);
@@ -193,51 +226,39 @@ private:
                 __builtin_prefetch(walkers[std::min(index + 2 * kPrefetchDistance, end - 1)].path);
                 const StoredPath soon = walkers[std::min(index + kPrefetchDistance, end - 1)].path;
                 __builtin_prefetch(soon + indexOf(*soon) - branch.depth);
-                followOne(walkers[index], branch.depth, spine);
+
+                Walker& walker = walkers[index];
+                const CallPath path = costs_.paths->view(walker.path);
+                const std::uint32_t length = path.size() - branch.depth;
+                const auto labelAt = framesFrom(path, branch.depth);
+                const GuideTree::Place place = guide.walk(length, labelAt);
+                walker.next = place.depth < length ? labelAt(place.depth) : kPathEnds;
+                walker.node = place.node;
             }
         });
     }
 
-    void followOne(Walker& walker, std::uint32_t firstDepth, std::span<const Label> spine) const {
-        const CallPath path = costs_.paths->view(walker.path);
-        std::uint32_t depth = firstDepth;
-        Label next = kPathEnds;
-        for (; depth < path.size(); ++depth) {
-            const Label label = frameOf(path, depth);
-            if (depth - firstDepth == spine.size() || label != spine[depth - firstDepth]) {
-                next = label;
-                break;
-            }
-        }
-        walker.depth = depth;
-        walker.next = next;
-    }
-
-    /// The branch's own node, and those of the spine that are at least `narrowest` wide.
-    std::vector<WideNode> sumAlong(const Branch& branch, std::span<const Label> spine,
-                                   std::uint64_t narrowest) const {
-        std::vector<WideNode> chain(spine.size() + 1);
+    /// The costs of the guide's nodes.
+    static std::vector<WideNode> sumOver(const Branch& branch, const GuideTree& guide) {
+        std::vector<WideNode> nodes(guide.nodes().size());
         for (const Walker& walker : branch.walkers) {
-            WideNode& node = chain[walker.depth - branch.depth];
+            WideNode& node = nodes[walker.node];
             walker.addTo(walker.next == kPathEnds ? node.self : node.total);
         }
-        FlameCost below;
-        for (std::size_t step = chain.size(); step-- > 0;) {
-            chain[step].label = step == 0 ? branch.label : spine[step - 1];
-            below += chain[step].self;
-            below += chain[step].total;
-            chain[step].total = below;
+        for (std::size_t index = nodes.size(); index-- > 0;) {
+            WideNode& node = nodes[index];
+            node.total += node.self;
+            node.label = index == 0 ? branch.label : guide.nodes()[index].label;
+            node.parent = index == 0 ? branch.parent : guide.nodes()[index].parent;
+            if (index != 0) {
+                nodes[node.parent].total += node.total;
+            }
         }
-        chain.front().parent = branch.parent;
-        const auto isNarrow = [&](const WideNode& node) {
-            return node.total.of(request_.widths) < narrowest;
-        };
-        chain.erase(std::find_if(chain.begin() + 1, chain.end(), isNarrow), chain.end());
-        return chain;
+        return nodes;
     }
 
-    /// Moves the walkers of each wide turn off the spine together, into `spare`.
-    std::vector<Branch> wideBranchesOf(const Branch& branch) const {
+    /// Moves the walkers of each wide turn off the guide together, into `spare`.
+    std::vector<Branch> wideBranchesOf(const Branch& branch, const GuideTree& guide) const {
         struct Turn {
             Walker first;
             std::uint64_t width = 0;
@@ -261,7 +282,7 @@ private:
         Column<std::uint32_t> turnOf(branch.walkers.size());
         for (std::size_t index = 0; index < turnOf.size(); ++index) {
             const Walker& walker = branch.walkers[index];
-            turnOf[index] = kNoBranch;
+            turnOf[index] = kNowhere;
             if (walker.next != kPathEnds && bucketOf(walker) >= narrowest_) {
                 const auto [found, isNew] = turnNumbers.try_emplace(walker.turn(), turns.size());
                 if (isNew) {
@@ -277,16 +298,17 @@ private:
         std::size_t used = 0;
         for (Turn& turn : turns) {
             if (turn.width >= narrowest_) {
-                const std::uint32_t depth = turn.first.depth;
+                const std::uint32_t node = turn.first.node;
                 turn.place = &branch.spare[used];
-                branches.push_back({turn.first.next, depth - branch.depth, depth + 1,
+                branches.push_back({turn.first.next, node,
+                                    branch.depth + guide.nodes()[node].depth + 1,
                                     branch.spare.subspan(used, turn.count),
                                     branch.walkers.subspan(used, turn.count)});
                 used += turn.count;
             }
         }
         for (std::size_t index = 0; index < turnOf.size(); ++index) {
-            if (turnOf[index] != kNoBranch && turns[turnOf[index]].place != nullptr) {
+            if (turnOf[index] != kNowhere && turns[turnOf[index]].place != nullptr) {
                 *turns[turnOf[index]].place++ = branch.walkers[index];
             }
         }

@@ -96,6 +96,20 @@ TEST_CASE("work that is split between threads gives the same graph", "[calls]") 
     checkAgainstScan(FlameGraph(costs, {.resolution = 500}), scanPrefixes(random, false), 500);
 }
 
+TEST_CASE("one heavy stack is found among thousands of light ones", "[calls]") {
+    NamedStacks trace;
+    for (int filler = 0; filler < 3000; ++filler) {
+        trace.add("m;noise" + std::to_string(filler));
+        if (filler == 777) {
+            trace.add("m;rare;and;very;deep;but;heavy", 3000);
+        }
+    }
+    const FlameGraph graph(costsOf(trace.load()), {.resolution = 100});
+    CHECK(graph.boxes().size() == 8);
+    CHECK(graph.boxes().back().width == 0.5);
+    CHECK(graph.boxAt(1, 0.5)->narrowWidth == 0.5);
+}
+
 TEST_CASE("siblings are in the order of their names", "[calls]") {
     const FlameGraph graph(
         costsOf(NamedStacks().add("m;z", 6).add("m;a", 1).add("m;k", 2).add("m", 1).load()), {});

@@ -27,7 +27,8 @@ struct FlameFixture {
 
     const FlameBox* box(const std::string& name) const {
         const std::vector<FlameBox>& boxes = view.graph()->boxes();
-        const auto found = std::ranges::find(boxes, name, [&](const FlameBox& each) { return view.graph()->caption(each); });
+        const auto found = std::ranges::find(
+            boxes, name, [&](const FlameBox& each) { return view.graph()->caption(each); });
         return found == boxes.end() ? nullptr : &*found;
     }
     QPoint placeOf(const std::string& name) const {
@@ -55,7 +56,8 @@ struct FlameFixture {
 
 } // namespace
 
-TEST_CASE_METHOD(FlameFixture, "a box is as wide as its cost, and a click selects its function", "[calls]") {
+TEST_CASE_METHOD(FlameFixture, "a box is as wide as its cost, and a click selects its function",
+                 "[calls]") {
     CHECK(view.rectOf(*box("serve")).width() == Approx(0.7 * view.viewport()->width()).margin(1));
     CHECK(label("flameStatus") == "cpu-clock: 100 ns");
     click("parse");
@@ -63,6 +65,16 @@ TEST_CASE_METHOD(FlameFixture, "a box is as wide as its cost, and a click select
     CHECK_THAT(label("flameStatus"), ContainsSubstring("Total: 40 ns (40.0%)"));
     press(Qt::Key_Escape);
     CHECK_FALSE(window.session().currentFunction());
+}
+
+TEST_CASE_METHOD(FlameFixture, "the selected function is also that of the flat list", "[calls]") {
+    click("reply");
+    window.showTab("tree");
+    window.find<QComboBox>("treeShape").setCurrentText("Flat list");
+    window.settle();
+    CHECK(window.session().currentFunction() == FunctionKey{"reply", "//anon"});
+    CHECK(std::get<std::string>(window.find<ResultView>("Callers").table().rows.at(0)[0].value) ==
+          "serve");
 }
 
 TEST_CASE_METHOD(FlameFixture, "the zoom outlives a new range", "[calls]") {
@@ -94,7 +106,8 @@ TEST_CASE_METHOD(FlameFixture, "the keyboard walks and zooms the graph", "[calls
     CHECK(zoomed() == "main");
 }
 
-TEST_CASE_METHOD(FlameFixture, "a search gives the matched share and steps through its boxes", "[calls]") {
+TEST_CASE_METHOD(FlameFixture, "a search gives the matched share and steps through its boxes",
+                 "[calls]") {
     QTest::keyClicks(&window.find<QLineEdit>("search"), "write");
     window.settle();
     CHECK(label("matched") == "Matched: 50 ns (50.0%)");
@@ -115,7 +128,8 @@ TEST_CASE_METHOD(FlameFixture, "inverted, the graph starts from what was running
     CHECK(placeOf("sys_write").y() < placeOf("reply").y());
 }
 
-TEST_CASE_METHOD(FlameFixture, "transforms are steps of the history, and chips remove them", "[calls]") {
+TEST_CASE_METHOD(FlameFixture, "transforms are steps of the history, and chips remove them",
+                 "[calls]") {
     click("serve");
     press(Qt::Key_O);
     CHECK(box("serve")->depth == 1);
@@ -135,21 +149,25 @@ TEST_CASE_METHOD(FlameFixture, "transforms are steps of the history, and chips r
 
     click("main");
     press(Qt::Key_X);
-    CHECK_THAT(view.findChild<EmptyState*>()->text().toStdString(), ContainsSubstring("leave none"));
+    CHECK_THAT(view.findChild<EmptyState*>()->text().toStdString(),
+               ContainsSubstring("leave none"));
 }
 
 TEST_CASE_METHOD(FlameFixture, "a box leads to its function's samples", "[calls]") {
     click("<b>format</b>");
     press(Qt::Key_L);
-    const SampleSet samples = selectSamples(window.session().profile(), window.session().selection());
+    const SampleSet samples =
+        selectSamples(window.session().profile(), window.session().selection());
     REQUIRE(samples.size() == 1);
     CHECK(samples[0] == 3);
     CHECK_FALSE(view.isVisible());
 }
 
-TEST_CASE_METHOD(FlameFixture, "a baseline brings the table of changes, and can give the widths", "[calls]") {
+TEST_CASE_METHOD(FlameFixture, "a baseline brings the table of changes, and can give the widths",
+                 "[calls]") {
     NamedStacks before;
-    window.session().openBaseline(before.add("main;serve;parse;scan", 10).add("main;gone", 15).save());
+    window.session().openBaseline(
+        before.add("main;serve;parse;scan", 10).add("main;gone", 15).save());
     window.settle();
     const ResultTable& changes = window.find<ResultView>("Changed functions").table();
     CHECK(std::get<std::string>(changes.rows[0][0].value) == "gone");
@@ -162,7 +180,7 @@ TEST_CASE_METHOD(FlameFixture, "a baseline brings the table of changes, and can 
     CHECK(std::get<std::string>(changes.rows[0][0].value) == "sys_write");
     CHECK(box("gone")->width == 0.6);
 
-    QTest::mouseClick(&window.find<QToolButton>("chip"), Qt::LeftButton);
+    window.session().clearBaseline();
     window.settle();
     CHECK(box("serve")->width == 0.7);
     CHECK_THROWS(window.find<ResultView>("Changed functions"));

@@ -27,7 +27,8 @@ public:
     QModelIndexList rows() {
         QModelIndexList rows;
         const CallTreeView& tree = view();
-        for (QModelIndex row = tree.model()->index(0, 0); row.isValid(); row = tree.indexBelow(row)) {
+        for (QModelIndex row = tree.model()->index(0, 0); row.isValid();
+             row = tree.indexBelow(row)) {
             rows.push_back(row);
         }
         return rows;
@@ -47,7 +48,8 @@ public:
 
     void click(int line) {
         view().scrollTo(rows().at(line));
-        QTest::mouseClick(view().viewport(), Qt::LeftButton, {}, view().visualRect(rows().at(line)).center());
+        QTest::mouseClick(view().viewport(), Qt::LeftButton, {},
+                          view().visualRect(rows().at(line)).center());
         settle();
     }
     void press(Qt::Key key) {
@@ -61,8 +63,9 @@ public:
     }
     void clickHeader(int column) {
         const QHeaderView& header = *view().header();
-        QTest::mouseClick(header.viewport(), Qt::LeftButton, {},
-                          {header.sectionViewportPosition(column) + header.sectionSize(column) / 2, 5});
+        QTest::mouseClick(
+            header.viewport(), Qt::LeftButton, {},
+            {header.sectionViewportPosition(column) + header.sectionSize(column) / 2, 5});
         settle();
     }
 };
@@ -79,7 +82,8 @@ NamedStacks& addServer(NamedStacks& trace) {
 TEST_CASE("the tree opens along its hottest path, and expands by key", "[calls]") {
     NamedStacks trace;
     TreeWindow window(addServer(trace));
-    const QAbstractItemModelTester tester(window.view().model(), QAbstractItemModelTester::FailureReportingMode::Fatal);
+    const QAbstractItemModelTester tester(window.view().model(),
+                                          QAbstractItemModelTester::FailureReportingMode::Fatal);
     CHECK(window.lines() == Lines{"main", ".serve", "..parse", "...scan", "..reply", ".log"});
     CHECK_FALSE(window.session().currentFunction());
     CHECK(window.rows()[1].siblingAtColumn(1).data().toString().simplified() == "70 ns 70.0%");
@@ -147,7 +151,7 @@ TEST_CASE("each event has columns, and any two a ratio", "[calls]") {
     const std::size_t faults = trace.writer().addEvent({.name = "page-faults", .config = 2});
     TreeWindow window(trace.add("fill", 2'000'000).add("fill", 9, {.event = faults}));
     const QAbstractItemModel& model = *window.view().model();
-    CHECK(model.headerData(3, Qt::Horizontal) == "Total: page-faults");
+    CHECK(model.headerData(3, Qt::Horizontal) == "Total\npage-faults");
 
     QMenu& menu = *window.find<QToolButton>("columns").menu();
     menu.popup({});
@@ -165,7 +169,8 @@ TEST_CASE("a level of thousands of rows comes a page at a time, but whole in CSV
     TreeWindow window(trace);
     CHECK_THAT(window.lines().back(), ContainsSubstring("5 more"));
     std::string csv;
-    window.window().findChild<TreeModel*>()->makeCsv([&](std::string text) { csv = std::move(text); });
+    window.window().findChild<TreeModel*>()->makeCsv(
+        [&](std::string text) { csv = std::move(text); });
     window.settle();
     CHECK(splitTable(csv, ',').size() == kPage + 6);
     window.click(kPage);

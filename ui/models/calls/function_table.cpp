@@ -1,7 +1,5 @@
 #include "ui/models/calls/function_table.h"
 
-#include "core/base/text.h"
-
 #include <algorithm>
 #include <numeric>
 
@@ -29,8 +27,7 @@ FunctionTable changeTable(const std::shared_ptr<const CallCosts>& costs, Compare
          QObject::tr("Of the function’s own cost. “pp” are percentage points.")},
         {QObject::tr("Baseline"), unit, false, QObject::tr("Its own cost in the baseline")},
         {QObject::tr("Now"), unit, false, QObject::tr("Its own cost in the selection")},
-        {QObject::tr("Total change"), unit, false, QObject::tr("With all that it calls")},
-        {QObject::tr("Binary")}};
+        {QObject::tr("Total change"), unit, false, QObject::tr("With all that it calls")}};
     for (const FunctionChange& function : changedFunctions(costs, by, stop)) {
         if (changes.labels.size() == kMostFunctionRows) {
             break;
@@ -38,13 +35,11 @@ FunctionTable changeTable(const std::shared_ptr<const CallCosts>& costs, Compare
         const CostChange self = compareCosts(*costs, function.self, function.baselineSelf, by);
         const CostChange total = compareCosts(*costs, function.total, function.baselineTotal, by);
         changes.labels.push_back(function.label);
-        changes.table.rows.push_back(
-            {{costs->labels().caption(function.label)},
-             {self.difference(), self.describe()},
-             comparedCell(self.before, self),
-             comparedCell(self.now, self),
-             {total.difference(), total.describe()},
-             {std::string(baseName(costs->labels().binaryPath(function.label)))}});
+        changes.table.rows.push_back({{costs->labels().caption(function.label)},
+                                      {self.difference(), self.describe()},
+                                      comparedCell(self.before, self),
+                                      comparedCell(self.now, self),
+                                      {total.difference(), total.differenceText()}});
     }
     return changes;
 }

@@ -220,7 +220,8 @@ QVariant TreeItems::headerData(int section, Qt::Orientation orientation, int rol
     const TreeColumn& column = columns_->all()[section];
     switch (role) {
     case Qt::DisplayRole:
-        return toQString(column.title);
+        // The subject goes below the measure, which keeps the column as narrow as its numbers.
+        return toQString(column.title).replace(QStringLiteral(": "), QStringLiteral("\n"));
     case Qt::ToolTipRole:
         return column.description.empty() ? QVariant()
                                           : plainToolTip(toQString(column.description));

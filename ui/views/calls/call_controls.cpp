@@ -121,9 +121,9 @@ ShapeBar::ShapeBar(CallModel& model, QWidget* parent)
     addComparisonControl(compareBy);
 
     QHBoxLayout* row = controlRow(this);
+    row->addWidget(comparison_);
     row->addLayout(chips_);
     row->addStretch();
-    row->addWidget(comparison_);
     // However many chips there are, they must not widen the window.
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     session_.onChange(Change::Shape | Change::Baseline, this, [this] { showShape(); });
@@ -139,11 +139,6 @@ void ShapeBar::showShape() {
         item->widget()->hide();
         item->widget()->deleteLater();
     }
-    const std::optional<Baseline> baseline = session_.baseline();
-    if (baseline) {
-        const QString text = tr("Baseline: %1").arg(toQString(baseline->label));
-        addChip(text, text, [this] { session_.clearBaseline(); });
-    }
     for (const StackTransform& transform : session_.shape().transforms) {
         const std::string name = transform.target == StackTransform::Target::Binary
                                      ? std::string(baseName(transform.name))
@@ -155,8 +150,9 @@ void ShapeBar::showShape() {
                     session_.setShape(shape);
                 });
     }
-    comparison_->setVisible(baseline.has_value());
-    setVisible(chips_->count() > 0);
+    const bool compares = session_.baseline().has_value();
+    comparison_->setVisible(compares);
+    setVisible(compares || chips_->count() > 0);
 }
 
 void ShapeBar::addChip(const QString& text, const QString& whole, std::function<void()> remove) {

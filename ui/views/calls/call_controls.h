@@ -21,8 +21,8 @@ QToolButton* menuButton(const QString& text, const QString& toolTip);
 /// Folds inlined functions and recursion, removes transforms, and sets the baseline's range.
 QToolButton* stacksButton(Session& session);
 
-/// Shows the transforms and the baseline that are in force, each with a way to remove it. It
-/// hides itself when there are none.
+/// Shows how a baseline is compared, and the transforms in force, each with a way to remove it. It
+/// hides itself when there is neither.
 class ShapeBar : public QWidget {
     Q_OBJECT
 

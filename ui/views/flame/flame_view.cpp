@@ -45,6 +45,24 @@ QString boxToolTip(const FlameGraph& graph, const FlameBox& box, CompareBy by) {
     return plainToolTip(text);
 }
 
+/// Without costs, which would stay in the inspector after the selection has changed.
+std::vector<DetailSection> detailsOfBox(const FlameGraph& graph, const FlameBox& box) {
+    constexpr std::size_t kMostFrames = 200;
+    const std::string binary(graph.labels().binaryPath(box.label));
+    DetailSection path{graph.isInverted() ? "Calls" : "Called by"};
+    for (const FlameBox* step = &graph.boxes()[box.parent];
+         !step->isRoot() && path.rows.size() < kMostFrames; step = &graph.boxes()[step->parent]) {
+        path.rows.push_back({std::to_string(path.rows.size() + 1), wholeNameOf(graph, *step)});
+    }
+    std::vector<DetailSection> details{
+        {"Function",
+         {{"Name", wholeNameOf(graph, box)}, {"Binary", binary.empty() ? "unknown" : binary}}}};
+    if (!path.rows.empty()) {
+        details.push_back(std::move(path));
+    }
+    return details;
+}
+
 const FlameBox* widestOf(std::span<const FlameBox> boxes) {
     return boxes.empty() ? nullptr : &*std::ranges::max_element(boxes, {}, &FlameBox::width);
 }
@@ -159,9 +177,9 @@ void FlameView::select(const FlameBox* box) {
     chooseFunction(model_.session(), chosenFunction());
     if (box != nullptr) {
         scrollTo(*box);
-        DetailSection details{"Flame graph", graph()->describe(*box, model_.compareBy())};
-        details.rows.insert(details.rows.begin(), {"Function", wholeNameOf(*graph(), *box)});
-        model_.session().inspect({details});
+    }
+    if (box != nullptr && !box->isRoot()) {
+        model_.session().inspect(detailsOfBox(*graph(), *box));
     }
     viewport()->update();
     describe();

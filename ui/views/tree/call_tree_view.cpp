@@ -125,7 +125,8 @@ bool CallTreeView::selectSibling(Label function) {
 void CallTreeView::selectionChanged(const QItemSelection& selected,
                                     const QItemSelection& deselected) {
     QTreeView::selectionChanged(selected, deselected);
-    if (!isQuiet_) {
+    // Qt also calls this with nothing to report, as when the model is set.
+    if (!isQuiet_ && !(selected.isEmpty() && deselected.isEmpty())) {
         chooseFunction(model_.session(), chosenFunction());
         Q_EMIT currentRowChanged();
     }

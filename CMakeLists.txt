@@ -42,6 +42,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport DBus)
 find_package(QCustomPlotQt6 REQUIRED)
 
 # With CMAKE_UNITY_BUILD, which makes a cold build several times quicker, a folder is one unit.
+# Where subfolders are small, they join their parent.
 function(group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
@@ -49,6 +50,7 @@ function(group_by_folder target)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(REGEX REPLACE "^(core/symbols|ui/models|tests/core|tests/ui)/.*" "\\1" folder ${folder})
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()

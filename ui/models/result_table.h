@@ -40,6 +40,12 @@ struct ResultCell {
     QColor swatch;
 };
 
+/// Empty when there is no whole to be a part of.
+inline ResultCell shareCell(std::uint64_t part, std::uint64_t whole) {
+    return whole == 0 ? ResultCell()
+                      : ResultCell{static_cast<double>(part) / static_cast<double>(whole)};
+}
+
 /// A query can build one off the GUI thread. Sorting suits up to some 100,000 rows.
 struct ResultTable {
     std::vector<ResultColumn> columns;

@@ -20,8 +20,8 @@ int main(void) { for (int round = 0; round < 40; ++round) serve(); return 0; }
 const Frames kSubjectFunctions{"parse", "draw", "pack", "descend", "serve", "main"};
 
 /// Absent where there is no perf or no compiler.
-std::optional<std::filesystem::path> recordSubject(const TemporaryFolder& folder,
-                                                   const std::string& name, int slowdown) {
+std::optional<std::filesystem::path> recordCallsProgram(const TemporaryFolder& folder,
+                                                        const std::string& name, int slowdown) {
     const std::filesystem::path program = folder / name;
     if (!canRecord() || runProgram({"cc", "-O0", "-fno-omit-frame-pointer",
                                     "-DSLOWDOWN=" + std::to_string(slowdown), "-o", program,
@@ -60,7 +60,7 @@ Approx percentIn(const std::string& cell) {
 
 TEST_CASE("self and total costs agree with perf report --children", "[calls][perf]") {
     const TemporaryFolder folder;
-    const auto data = recordSubject(folder, "subject", 1);
+    const auto data = recordCallsProgram(folder, "subject", 1);
     if (!data) {
         return;
     }
@@ -81,8 +81,8 @@ TEST_CASE("self and total costs agree with perf report --children", "[calls][per
 TEST_CASE("of two builds, the function made twice as slow comes first, as in perf diff",
           "[calls][perf]") {
     const TemporaryFolder folder;
-    const auto before = recordSubject(folder, "first-build", 1);
-    const auto after = recordSubject(folder, "second-build", 2);
+    const auto before = recordCallsProgram(folder, "first-build", 1);
+    const auto after = recordCallsProgram(folder, "second-build", 2);
     if (!before || !after) {
         return;
     }

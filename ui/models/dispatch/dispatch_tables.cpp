@@ -20,11 +20,6 @@ ResultColumn stealColumn() {
     return {"Steal", Unit::Nanoseconds, true, kStealMeaning};
 }
 
-ResultCell shareCell(std::uint64_t part, std::uint64_t whole) {
-    return whole == 0 ? ResultCell()
-                      : ResultCell{static_cast<double>(part) / static_cast<double>(whole)};
-}
-
 std::string sinceStart(const DispatchSelection& selection, Nanoseconds time,
                        Nanoseconds resolution) {
     return TimeAxis{selection.trace().span.begin}.position(time, resolution);

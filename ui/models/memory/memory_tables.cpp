@@ -13,11 +13,6 @@ namespace {
 
 using ResultRow = std::vector<ResultCell>;
 
-ResultCell shareCell(std::uint64_t part, std::uint64_t whole) {
-    return whole == 0 ? ResultCell{}
-                      : ResultCell{static_cast<double>(part) / static_cast<double>(whole)};
-}
-
 ResultCell cellIf(bool isKnown, std::uint64_t value) {
     return isKnown ? ResultCell{value} : ResultCell{};
 }

@@ -69,6 +69,10 @@ std::string caveatOfSources(const Trace& trace) {
     if (trace.extension<OffCpuSamples>() != nullptr) {
         return "Stacks are weighed by --off-cpu, which omits preemptions and unfinished waits.";
     }
+    if (sources.wakeups && !sources.systemWide) {
+        return "Without -a, wake-ups by timers and other programs are mostly missing, so their "
+               "delays count as blocked.";
+    }
     return sources.wakeups ? ""
                            : "Without -e sched:sched_waking, the delay after a wake-up counts as "
                              "blocked.";
@@ -99,6 +103,9 @@ OffCpuReport makeOffCpuReport(const Snapshot& snapshot, std::optional<ValueRange
         reportThreadStates(snapshot, stop, report);
     } else {
         reportThreadWaits(trace, waits, all, report);
+    }
+    if (report.threads.empty()) {
+        report.headline.clear();
     }
     report.lengths = measureWaits(profile, snapshot.selection, listed, stop);
     report.longestTable = waitTable(profile, report.lengths.longest);

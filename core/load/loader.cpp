@@ -53,7 +53,8 @@ void noteWhatIsMissing(const Recording& recording, const Decoders& decoders, Tra
             fmt::format("The hardware trace in {} (AUX type {}) was not decoded.",
                         formatCount(recording.aux.buffers.size(), "buffer"), recording.aux.kind));
     }
-    if (trace.samples.size() == 0) {
+    // Context switches alone still give a timeline.
+    if (trace.samples.size() == 0 && trace.span.duration() == 0) {
         trace.notices.add(Severity::Warning,
                           "The recording has no samples. Record for longer, at a higher rate "
                           "(perf record -F), or with an event that the program causes.");

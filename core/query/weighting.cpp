@@ -2,7 +2,6 @@
 
 #include "core/base/parallel.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -25,25 +24,44 @@ void forEachCost(const Profile& profile, std::span<const SampleIndex> block, con
     }
 }
 
-std::vector<StackCost> sumInMaps(const Profile& profile, const SampleSet& samples,
-                                 const Field* field, CostSplit split, const std::stop_token& stop) {
+// Only the stacks that recur soon are merged: a table of them all would miss the cache for each
+// sample, which costs more than it saves the reader.
+std::vector<StackCost> sumRecurring(const Profile& profile, const SampleSet& samples,
+                                    const Field* field, CostSplit split,
+                                    const std::stop_token& stop) {
+    constexpr std::size_t kRecentCount = std::size_t{1} << 14;
+    struct Part {
+        std::vector<StackCost> costs;
+        /// Places in `costs`.
+        std::vector<std::uint32_t> recent = std::vector<std::uint32_t>(kRecentCount);
+    };
     const SampleTable& table = profile.trace->samples;
-    std::vector<absl::flat_hash_map<std::pair<StackId, TaskId>, std::uint64_t>> parts(
-        workerCount());
+    std::vector<Part> parts(workerCount());
     samples.forEachBlock(stop, [&](std::size_t, std::span<const SampleIndex> block) {
-        auto& sums = parts[workerIndex()];
+        Part& part = parts[workerIndex()];
+        part.costs.reserve(samples.size() / parts.size() + SampleSet::kBlockSize);
         forEachCost(profile, block, field, [&](SampleIndex sample, std::uint64_t amount) {
+            const StackId stack = table.stack[sample];
             const TaskId task = split == CostSplit::ByStack ? kNoTask : table.task[sample];
-            sums[{table.stack[sample], task}] += amount;
+            std::uint32_t& place =
+                part.recent[(indexOf(stack) + 977 * indexOf(task)) % kRecentCount];
+            if (place < part.costs.size() && part.costs[place].stack == stack &&
+                part.costs[place].task == task) {
+                part.costs[place].amount += amount;
+            } else if (amount > 0) {
+                place = static_cast<std::uint32_t>(part.costs.size());
+                part.costs.push_back({.stack = stack, .task = task, .amount = amount});
+            }
         });
     });
+    std::size_t total = 0;
+    for (const Part& part : parts) {
+        total += part.costs.size();
+    }
     std::vector<StackCost> costs;
-    for (const auto& sums : parts) {
-        for (const auto& [key, amount] : sums) {
-            if (amount > 0) {
-                costs.push_back({.stack = key.first, .task = key.second, .amount = amount});
-            }
-        }
+    costs.reserve(total);
+    for (const Part& part : parts) {
+        costs.insert(costs.end(), part.costs.begin(), part.costs.end());
     }
     return costs;
 }
@@ -153,7 +171,7 @@ std::vector<StackCost> sumByStack(const Profile& profile, const SampleSet& sampl
     constexpr std::size_t kStacksPerSample = 16;
     const std::size_t stackCount = profile.trace->stacks.size();
     if (split == CostSplit::ByStackAndTask || samples.size() * kStacksPerSample < stackCount) {
-        return sumInMaps(profile, samples, field, split, stop);
+        return sumRecurring(profile, samples, field, split, stop);
     }
     const std::size_t partCount =
         std::clamp<std::size_t>(samples.size() / stackCount, 1, workerCount());

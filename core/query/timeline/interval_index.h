@@ -76,18 +76,24 @@ public:
     Coverage coverage(std::span<const Nanoseconds> edges) const {
         Coverage result{categoryCount_,
                         std::vector<Nanoseconds>((edges.size() - 1) * categoryCount_)};
-        std::size_t first = firstEndingAfter(edges.front());
-        for (std::size_t bucket = 0; bucket + 1 < edges.size() && first < size(); ++bucket) {
+        std::size_t position = firstEndingAfter(edges.front());
+        Interval current = intervalOrEnd(position);
+        for (std::size_t bucket = 0; bucket + 1 < edges.size(); ++bucket) {
             const TimeRange range{edges[bucket], edges[bucket + 1]};
             const auto sums =
                 std::span(result.times).subspan(bucket * categoryCount_, categoryCount_);
-            const std::size_t last = firstEndingAfter(range.end, first);
-            addPart(first, range, sums);
-            if (last > first) {
-                addRun(first + 1, last, sums);
-                addPart(last, range, sums);
+            // A few intervals are quicker walked than searched.
+            for (std::size_t walked = 0; position < size() && current.range.end <= range.end;
+                 ++walked) {
+                addPart(current, range, sums);
+                ++position;
+                if (walked >= kStride && position % kStride == 0) {
+                    const std::size_t last = firstEndingAfter(range.end, position);
+                    addRun(std::exchange(position, last), last, sums);
+                }
+                current = intervalOrEnd(position);
             }
-            first = last;
+            addPart(current, range, sums);
         }
         return result;
     }
@@ -95,30 +101,26 @@ public:
 private:
     static constexpr std::size_t kStride = 16;
 
-    void addPart(std::size_t position, TimeRange range, std::span<Nanoseconds> sums) const {
-        if (position < size()) {
-            const Interval interval = (*this)[position];
-            if (interval.category < categoryCount_) {
-                sums[interval.category] += interval.range.overlap(range);
-            }
+    Interval intervalOrEnd(std::size_t position) const {
+        return position < size() ? (*this)[position] : Interval();
+    }
+
+    void addPart(const Interval& interval, TimeRange range, std::span<Nanoseconds> sums) const {
+        if (interval.category < categoryCount_) {
+            sums[interval.category] += interval.range.overlap(range);
         }
     }
 
     void addWhole(std::size_t begin, std::size_t end, std::span<Nanoseconds> sums) const {
         for (std::size_t position = begin; position < end; ++position) {
-            addPart(position, {0, kNoTime}, sums);
+            addPart((*this)[position], {0, kNoTime}, sums);
         }
     }
 
-    /// The same as addWhole, but it leaps from checkpoint to checkpoint.
+    /// The same as addWhole, in one leap from the checkpoint at `begin` to the last before `end`.
     void addRun(std::size_t begin, std::size_t end, std::span<Nanoseconds> sums) const {
-        const std::size_t from = (begin + kStride - 1) / kStride;
+        const std::size_t from = begin / kStride;
         const std::size_t to = end / kStride;
-        if (from >= to) {
-            addWhole(begin, end, sums);
-            return;
-        }
-        addWhole(begin, from * kStride, sums);
         for (std::size_t category = 0; category < categoryCount_; ++category) {
             sums[category] += checkpoints_[to * categoryCount_ + category] -
                               checkpoints_[from * categoryCount_ + category];

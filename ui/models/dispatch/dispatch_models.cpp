@@ -75,6 +75,10 @@ std::string reasonFilter(ReasonKind kind, ReasonCode reason) {
     return fmt::format("{} == {}", reasonField(kind), quoteForFilter(reasonName(kind, reason)));
 }
 
+void revealVcpu(Session& session, CpuNumber cpu) {
+    session.reveal({.range = {kNoTime, kNoTime}, .cpu = cpu});
+}
+
 Moment chooseDispatch(Session& session, CpuNumber cpu, std::size_t position) {
     const DispatchLog& log = *timedDispatchLog(session.trace());
     const Moment absence{.range = log.absenceOf(log.cpus[cpu].entries[position]), .cpu = cpu};

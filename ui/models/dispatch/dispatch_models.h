@@ -75,6 +75,8 @@ private:
 void filterDispatches(Session& session, const std::string& condition);
 std::string reasonFilter(ReasonKind kind, ReasonCode reason);
 
+/// Scrolls the timeline to its track, and leaves the time as it is.
+void revealVcpu(Session& session, CpuNumber cpu);
 /// Makes the entry the current sample, marks its absence, and returns that.
 Moment chooseDispatch(Session& session, CpuNumber cpu, std::size_t position);
 

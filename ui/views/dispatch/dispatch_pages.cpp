@@ -79,7 +79,7 @@ QWidget* makeVcpuPage(DispatchModel& model) {
     onRowPicked(*table, [&model](std::size_t row) {
         const CpuNumber cpu = model.report().summary.cpus[row].cpu;
         filterDispatches(model.session(), "cpu == " + std::to_string(cpu));
-        model.session().reveal({.range = {kNoTime, kNoTime}, .cpu = cpu});
+        revealVcpu(model.session(), cpu);
     });
     return table;
 }

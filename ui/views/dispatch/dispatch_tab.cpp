@@ -67,6 +67,7 @@ public:
             failure_->setMessage(model_.error());
             finding_->setText(toQString(model_.report().finding));
             caveat_->setText(toQString(model_.report().caveat));
+            scrollToVictim();
         });
         failure_->setMessage("Adding up the dispatch entries…");
         showPage(0);
@@ -77,6 +78,14 @@ public:
     ~DispatchTab() override { delete stack_; }
 
 private:
+    /// Only at the first result, so that the timeline shows the vCPU that the finding names.
+    void scrollToVictim() {
+        const std::vector<VcpuTotals>& cpus = model_.report().summary.cpus;
+        if (!std::exchange(hasScrolled_, true) && !cpus.empty()) {
+            revealVcpu(model_.session(), cpus.front().cpu);
+        }
+    }
+
     void showPage(int number) {
         QWidget*& page = pages_[number];
         if (page == nullptr) {
@@ -92,6 +101,7 @@ private:
     ElidedLabel* caveat_;
     QStackedWidget* stack_;
     EmptyState* failure_;
+    bool hasScrolled_ = false;
     /// Each is made when it is first shown.
     std::array<QWidget*, kDispatchPages.size()> pages_{};
 };

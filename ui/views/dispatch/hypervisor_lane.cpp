@@ -23,6 +23,8 @@ using PlainPhase = PhaseCategories::Plain;
 constexpr std::size_t kLongestLazyLog = 10'000;
 /// Under a column that holds more entries than this, the tooltip gives shares.
 constexpr std::size_t kMostEntriesToTellApart = 2;
+/// Where entries are too many to tell apart, shares over one pixel would be noise.
+constexpr int kSharePixels = 3;
 constexpr double kReadyLightness = 0.45;
 
 struct PhaseLook {
@@ -94,21 +96,13 @@ public:
     void paint(const LaneContext& lane, LaneCanvas& canvas) const override {
         const PhaseIndex& index = shown_->of(lane.track.cpu());
         const std::vector<QRgb> colors = categoryColors();
-        const Coverage coverage = index.coverage(canvas.edges());
-        canvas.stack(coverage, colors, LaneCanvas::Slivers::Rounded);
+        const VcpuLog& vcpu = log_.cpus[lane.track.cpu()];
+        const std::size_t entries =
+            vcpu.firstFrom(lane.scale.window.end) - vcpu.firstFrom(lane.scale.window.begin);
+        paintShares(index, canvas, colors, entries * 2 > canvas.edges().size() ? kSharePixels : 1);
         forEachWideSpan(index, canvas, [&](std::size_t phase) {
             paintPhase(lane, canvas, phase, colors[index[phase].category]);
         });
-        const std::uint32_t lost = shown_->categories().of(PlainPhase::Lost);
-        for (int x = 0; x < canvas.width() && log_.lossCount > 0; ++x) {
-            const Nanoseconds time = canvas.edges()[x];
-            const bool isLost = time == canvas.edges()[x + 1]
-                                    ? index.find(time) && index[*index.find(time)].category == lost
-                                    : coverage.of(x)[lost] > 0;
-            if (isLost) {
-                canvas.hatch({x, 0, 1, canvas.height()}, theme().bad.rgb());
-            }
-        }
     }
 
     std::optional<LaneHit> hit(const LaneContext& lane, QPoint point) const override {
@@ -153,11 +147,10 @@ public:
             }
         }
         entries.push_back(
-            {.label = categories.kind() == ReasonKind::Preempt
-                          ? "stolen (pale ready, full queued) after:"
-                          : "stolen (pale ready, full queued) until:",
+            {.label = categories.kind() == ReasonKind::Preempt ? "stolen after:" : "stolen until:",
              .explanation = "Steal is coloured by its preempt reason, or by its dispatch reason: "
-                            "choose in the Tracks menu. Zoomed out, its height is its share."});
+                            "choose in the Tracks menu. Its ready part is paler than its "
+                            "queued part. Zoomed out, its height is its share."});
         for (std::uint32_t category = 0; category < categories.reasons().size(); ++category) {
             entries.push_back(
                 {categoryName(category), colors[category], Qt::SolidPattern,
@@ -211,6 +204,19 @@ private:
         return found;
     }
 
+    /// Stacks the categories from the bottom up, in bars of `step` pixels.
+    void paintShares(const PhaseIndex& index, LaneCanvas& canvas, std::span<const QRgb> colors,
+                     int step) const {
+        const Coverage coverage = index.coverage(canvas.barEdges(step));
+        canvas.stack(coverage, colors, LaneCanvas::Slivers::Rounded, step);
+        const std::uint32_t lost = shown_->categories().of(PlainPhase::Lost);
+        for (int x = 0; x < canvas.width(); x += step) {
+            if (coverage.of(x / step)[lost] > 0) {
+                canvas.hatch({x, 0, step, canvas.height()}, theme().bad.rgb());
+            }
+        }
+    }
+
     void paintPhase(const LaneContext& lane, LaneCanvas& canvas, std::size_t phase,
                     QRgb color) const {
         const PhaseIndex& index = shown_->of(lane.track.cpu());
@@ -222,6 +228,11 @@ private:
                 canvas.slice(box, fill, box.width() >= kNarrowestNamed ? name : QString());
             }
         };
+        if (interval.category == shown_->categories().of(PlainPhase::Lost)) {
+            canvas.slice(canvas.boxOf(interval.range), color);
+            canvas.hatch(canvas.boxOf(interval.range), theme().bad.rgb());
+            return;
+        }
         if (phase % VcpuPhases::kPerEntry != VcpuPhases::Steal) {
             paintPart(interval.range, color, lookOf(interval.category).name);
             return;

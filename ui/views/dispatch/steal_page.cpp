@@ -83,7 +83,7 @@ QWidget* makeStealPage(DispatchModel& model) {
         filterDispatches(session, picked.thread ? trackFilter(session.trace(),
                                                               TrackKey::ofThread(*picked.thread))
                                                 : "!(tid >= 0)");
-        session.reveal({.range = {kNoTime, kNoTime}, .cpu = picked.cpu});
+        revealVcpu(session, picked.cpu);
     });
     return splitPage(Qt::Horizontal, {{new StealMap(session), 3}, {tasks, 2}});
 }

@@ -72,9 +72,9 @@ LaneCanvas::~LaneCanvas() {
     painter_.restore();
 }
 
-QRect LaneCanvas::devicePixels(int x, int y, int width, int height) const {
+inline QRect LaneCanvas::devicePixels(int x, int y, int width, int height) const {
     const auto device = [this](int logical, int most) {
-        return std::min(static_cast<int>(logical * ratio_), most);
+        return std::min(ratio_ == 1 ? logical : static_cast<int>(logical * ratio_), most);
     };
     const int left = device(lane_.x() + std::max(x, clip_.left()), deviceSize_.width());
     const int top = device(lane_.y() + std::max(y, clip_.top()), deviceSize_.height());
@@ -157,17 +157,36 @@ void LaneCanvas::hatch(QRect box, QRgb color) {
     }
 }
 
-void LaneCanvas::stack(const Coverage& coverage, std::span<const QRgb> colors, Slivers slivers) {
+std::vector<Nanoseconds> LaneCanvas::barEdges(int step) const {
+    std::vector<Nanoseconds> found;
+    for (int x = 0; x < width(); x += step) {
+        found.push_back(edges_[x]);
+    }
+    found.push_back(edges_.back());
+    return found;
+}
+
+void LaneCanvas::stack(const Coverage& coverage, std::span<const QRgb> colors, Slivers slivers,
+                       int step) {
     const int least = slivers == Slivers::Shown ? 1 : 0;
-    int column = 0;
-    while (column < width()) {
-        const auto length = static_cast<double>(edges_[column + 1] - edges_[column]);
-        // Columns that hold no whole nanosecond continue the one before them.
-        int end = column + 1;
-        while (end < width() && edges_[end] == edges_[end + 1]) {
+    const int barCount = (width() + step - 1) / step;
+    const auto lengthOf = [&](int bar) {
+        return edges_[std::min((bar + 1) * step, width())] - edges_[bar * step];
+    };
+    for (int bar = 0, end = 0; bar < barCount; bar = end) {
+        const std::span<const Nanoseconds> times = coverage.of(bar);
+        const Nanoseconds length = lengthOf(bar);
+        // One wide fill serves a run of bars that one category covers, and those that hold no
+        // whole nanosecond.
+        const auto whole =
+            static_cast<std::size_t>(std::ranges::find(times, length) - times.begin());
+        const auto continues = [&](int next) {
+            return lengthOf(next) == 0 || (length > 0 && whole < times.size() &&
+                                           coverage.of(next)[whole] == lengthOf(next));
+        };
+        for (end = bar + 1; end < barCount && continues(end);) {
             ++end;
         }
-        const std::span<const Nanoseconds> times = coverage.of(column);
         Nanoseconds below = 0;
         int filled = 0;
         for (std::size_t category = 0; category < times.size(); ++category) {
@@ -175,12 +194,11 @@ void LaneCanvas::stack(const Coverage& coverage, std::span<const QRgb> colors, S
                 continue;
             }
             below += times[category];
-            const int top =
-                std::max(qRound(static_cast<double>(below) / length * height()), filled + least);
-            fill(column, height() - top, end - column, top - filled, colors[category]);
+            const double share = static_cast<double>(below) / static_cast<double>(length);
+            const int top = std::max(qRound(share * height()), filled + least);
+            fill(bar * step, height() - top, (end - bar) * step, top - filled, colors[category]);
             filled = top;
         }
-        column = end;
     }
 }
 

@@ -11,6 +11,7 @@
 #include <QString>
 
 #include <span>
+#include <vector>
 
 namespace perfscope {
 
@@ -47,10 +48,12 @@ public:
 
     /// What becomes of a category whose share is less than a pixel.
     enum class Slivers { Shown, Rounded };
-    /// Stacks each column's categories from the bottom up, each as high as its share of the
-    /// column's time. `coverage` is over `edges()`.
+    /// The edges of bars that are `step` columns wide.
+    std::vector<Nanoseconds> barEdges(int step) const;
+    /// Stacks each bar's categories from the bottom up, each as high as its share of the bar's
+    /// time. `coverage` is over `barEdges(step)`, which for a step of 1 are `edges()`.
     void stack(const Coverage& coverage, std::span<const QRgb> colors,
-               Slivers slivers = Slivers::Shown);
+               Slivers slivers = Slivers::Shown, int step = 1);
 
 private:
     static constexpr int kNarrowestLabel = 28;

@@ -17,6 +17,7 @@ constexpr int kSwatchRoom = 13;
 constexpr int kLegendSpacing = 9;
 constexpr int kLongestLegendLabel = 260;
 constexpr int kMostLegendLines = 3;
+constexpr double kSwatchEdge = 0.25;
 
 } // namespace
 
@@ -46,6 +47,11 @@ void LegendBar::arrange() {
         place.rx() += size + kLegendSpacing;
     };
     for (const LegendGroup& group : scene_.legend()) {
+        // A title moves to the next line with its first entry.
+        const int opening = metrics.horizontalAdvance(group.title + group.entries.front().label);
+        if (place.x() > kLegendSpacing && place.x() + opening + 2 * kSwatchRoom > width()) {
+            place.setX(width());
+        }
         add({group.title + ':'});
         std::ranges::for_each(group.entries, add);
         place.rx() += kLegendSpacing;
@@ -86,7 +92,7 @@ void LegendBar::paintEvent(QPaintEvent* /*event*/) {
             const QRect swatch(room.x(), room.center().y() - kSwatchSize / 2, kSwatchSize - 1,
                                kSwatchSize - 1);
             painter.fillRect(swatch, theme().background);
-            painter.setPen(entry.color);
+            painter.setPen(mixColors(entry.color, theme().text, kSwatchEdge));
             painter.setBrush({entry.color, entry.pattern});
             painter.drawRect(swatch);
         }

@@ -149,7 +149,7 @@ void TimelineView::fillTrackMenu(QMenu& menu) {
 QWidget* TimelineView::makeFooter() {
     auto* footer = new QWidget(this);
     auto* row = new QHBoxLayout(footer);
-    row->setContentsMargins({});
+    row->setContentsMargins(0, 2, 0, 0);
     row->setSpacing(0);
     row->addWidget(new LegendBar(*scene_, footer), 1);
     const auto addButton = [&](const QString& text, const QString& purpose, auto run) {

@@ -56,7 +56,10 @@ TrackArea::TrackArea(TrackScene& scene, TimeViewport& viewport, QScrollBar& scro
     setMinimumHeight(kScrollStep);
     scrollBar.setSingleStep(kScrollStep);
     connect(&scrollBar, &QScrollBar::valueChanged, this, &TrackArea::renewFrame);
-    connect(&scene, &TrackScene::layoutChanged, this, &TrackArea::fitScrollBar);
+    connect(&scene, &TrackScene::layoutChanged, this, [this] {
+        fitScrollBar();
+        showAnyOf(std::exchange(awaited_, {}));
+    });
     connect(&scene, &TrackScene::contentChanged, this, &TrackArea::renewFrame);
     connect(&viewport, &TimeViewport::windowChanged, this, &TrackArea::renewFrame);
     connect(&viewport, &TimeViewport::marksChanged, this, qOverload<>(&QWidget::update));
@@ -79,6 +82,10 @@ void TrackArea::fitScrollBar() {
 }
 
 void TrackArea::showAnyOf(std::span<const TrackKey> tracks) {
+    if (scene_.isPending()) {
+        awaited_.assign(tracks.begin(), tracks.end());
+        return;
+    }
     const auto isInSight = [this](TrackKey track) {
         const std::optional<std::size_t> row = scene_.rowOf(track);
         return row && geometryOfTracks().isFullyVisible(*row);
@@ -90,6 +97,8 @@ void TrackArea::showAnyOf(std::span<const TrackKey> tracks) {
     for (const bool mayOpen : {false, true}) {
         for (const TrackKey track : tracks) {
             if (const auto row = mayOpen ? scene_.uncover(track) : scene_.rowOf(track)) {
+                const PlacedRow& placed = scene_.rows()[*row];
+                scrollBar_.setValue(placed.top - (height() - placed.height) / 2);
                 scrollBar_.setValue(geometryOfTracks().scrollShowing(*row));
                 return;
             }

@@ -82,6 +82,8 @@ private:
     QImage frame_;
     bool isFrameStale_ = true;
     std::optional<QPoint> pointer_;
+    /// Asked for while the rows were still to come.
+    std::vector<TrackKey> awaited_;
     /// The row that the keys act on, in terms that outlive a layout.
     std::optional<PlacedRow> current_;
 };

@@ -130,7 +130,12 @@ private:
         int taken = 0;
         for (const PlacedLane& lane : lanes) {
             const bool isSamples = lane.provider == &scene_.sampleLane();
-            const QString title = isSamples ? shareOf(row.key) : QString(lane.title);
+            QString title = lane.title;
+            if (isSamples) {
+                title = lanes.front().provider == lane.provider
+                            ? shareOf(row.key)
+                            : (title + ' ' + shareOf(row.key)).trimmed();
+            }
             // A thread's name needs the room more than its first lane needs a title.
             const bool isBesideName = lane.top < kNameHeight / 2;
             if (!isSamples && isBesideName && row.key.kind != TrackKind::Cpu) {

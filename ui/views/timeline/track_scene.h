@@ -45,6 +45,8 @@ public:
     const TimelineModel& model() const { return model_; }
     const HighlightModel& highlight() const { return highlight_; }
     SampleLane& sampleLane() { return sampleLane_; }
+    /// Whether the rows are still to come, or to change.
+    bool isPending() const { return model_.isPending() || laneRunner_.isRunning(); }
     /// Why there are no rows; empty if there are.
     QString emptyReason() const;
 

@@ -16,6 +16,7 @@ void showExportProgress(ExportTask& task, const QString& title, QWidget* window)
     progress->setWindowTitle(QObject::tr("Export"));
     progress->setWindowModality(Qt::WindowModal);
     progress->setMinimumDuration(kDelayMilliseconds);
+    progress->setValue(0);
     QObject::connect(progress, &QProgressDialog::canceled, &task, &ExportTask::cancel);
     QObject::connect(&task, &QObject::destroyed, progress, &QObject::deleteLater);
 }

@@ -12,8 +12,6 @@
 #include <QGuiApplication>
 #include <QScrollBar>
 
-#include <algorithm>
-
 namespace perfscope {
 namespace {
 
@@ -164,7 +162,9 @@ void RecordDialog::showMessage(const QString& text, Tone tone) {
     message_->setText(text);
     // Qt does not grow a window for text that wraps.
     layout()->activate();
-    resize(width(), std::max(height(), heightForWidth(width())));
+    if (const int lacking = heightForWidth(width()) - height(); lacking > 0 && isVisible()) {
+        setGeometry(geometry().adjusted(0, -lacking / 2, 0, lacking - lacking / 2));
+    }
 }
 
 void RecordDialog::startOrStop() {

@@ -105,6 +105,9 @@ QWidget* RecordForm::makeProcessList() {
     processes_->setObjectName("recordProcesses");
     processes_->setAccessibleName(tr("Running processes"));
     processes_->setModel(&foundProcesses_);
+    // The dialog has to fit a screen of 768 pixels with perf's output below.
+    constexpr int kProcessListLines = 9;
+    processes_->setFixedHeight(kProcessListLines * fontMetrics().lineSpacing());
     processes_->setRootIsDecorated(false);
     processes_->setUniformRowHeights(true);
     processes_->setEditTriggers(QAbstractItemView::NoEditTriggers);

@@ -75,4 +75,21 @@ std::vector<float> SampleColumns::rates(std::size_t radius) const {
     return result;
 }
 
+std::vector<float> SampleColumns::burstRates(std::size_t radius, std::size_t reach) const {
+    std::vector<std::uint32_t> activeBefore(positions_.size());
+    for (std::size_t end = 1; end < positions_.size(); ++end) {
+        const bool isActive = positions_[end] > positions_[end - std::min(end, reach)];
+        activeBefore[end] = activeBefore[end - 1] + (isActive ? 1 : 0);
+    }
+    const SampleColumns active(std::move(activeBefore));
+    std::vector<float> result = rates(radius);
+    if (radius > 0) {
+        const std::vector<float> shares = active.rates(radius);
+        for (std::size_t column = 0; column < size(); ++column) {
+            result[column] = active.count(column) > 0 ? result[column] / shares[column] : 0;
+        }
+    }
+    return result;
+}
+
 } // namespace perfscope

@@ -50,6 +50,9 @@ public:
     /// Samples a column, averaged with triangular weights over `radius` columns on each side.
     /// Plain counts of a few samples a column would ripple against the sampling interval.
     std::vector<float> rates(std::size_t radius) const;
+    /// The same over only the columns with a sample less than `reach` columns back, so that the
+    /// silence around a burst does not round it off. 0 for the other columns.
+    std::vector<float> burstRates(std::size_t radius, std::size_t reach) const;
 
 private:
     std::span<const SampleIndex> samples_;

@@ -10,23 +10,23 @@
 namespace perfscope::test {
 namespace {
 
-constexpr Nanoseconds kMs = 1'000'000;
+constexpr Nanoseconds kDispatchMs = 1'000'000;
 
 TEST_CASE("The summary says who lost time, when, and which task paid", "[dispatch]") {
     const Profile profile = crowdedPartition().load();
     const DispatchSelection selection(profile, {});
     const DispatchSummary summary = summarizeDispatches(selection);
-    CHECK(summary.total == DispatchTotals{5, 3'106'000, 4 * kMs, 2 * kMs});
+    CHECK(summary.total == DispatchTotals{5, 3'106'000, 4 * kDispatchMs, 2 * kDispatchMs});
 
     REQUIRE(summary.cpus.size() == 2);
     const VcpuTotals& victim = summary.cpus.front();
     CHECK(std::tuple(victim.cpu, victim.moves, victim.comparable, victim.processors) ==
           std::tuple(1, 1, 2, 2));
-    CHECK(densestSteal(selection, 1, 0.9) == TimeRange{4 * kMs, 7'500'000});
+    CHECK(densestSteal(selection, 1, 0.9) == TimeRange{4 * kDispatchMs, 7'500'000});
 
     REQUIRE(summary.threads.size() == 3);
     CHECK(summary.threads[0].thread == threadWithTid(*profile.trace, 101));
-    CHECK(summary.threads[0].steal == 3 * kMs);
+    CHECK(summary.threads[0].steal == 3 * kDispatchMs);
     CHECK(summary.threads[1].thread == threadWithTid(*profile.trace, 102));
     CHECK(summary.matrix.at({4, 7}).entries == 3);
     CHECK(summary.byReason(ReasonKind::Dispatch).size() == 3);
@@ -40,13 +40,14 @@ TEST_CASE("Dispatch queries follow the range and the filter, but not the event",
         return summarizeDispatches({profile, selection}).total.steal;
     };
     CHECK(stealOf({.event = EventId{1}}) == 3'106'000);
-    CHECK(stealOf({.range = TimeRange{4 * kMs, 6'500'000}}) == 2'004'000);
+    CHECK(stealOf({.range = TimeRange{4 * kDispatchMs, 6'500'000}}) == 2'004'000);
     CHECK(stealOf({.filter = "comm == \"web\""}) == 100'000);
-    CHECK(stealOf({.range = TimeRange{20 * kMs, 30 * kMs}}) == 0);
+    CHECK(stealOf({.range = TimeRange{20 * kDispatchMs, 30 * kDispatchMs}}) == 0);
 
     const Summary queued =
         distributionOf({profile, {.filter = "cpu == 1"}}, kDispatchIntervals[2]).summary;
-    CHECK(std::tuple(queued.count, queued.p50, queued.max) == std::tuple(3, 1 * kMs, 1'500'000));
+    CHECK(std::tuple(queued.count, queued.p50, queued.max) ==
+          std::tuple(3, 1 * kDispatchMs, 1'500'000));
 }
 
 TEST_CASE("Two codes with one name are one reason", "[dispatch]") {
@@ -61,7 +62,7 @@ TEST_CASE("Two codes with one name are one reason", "[dispatch]") {
 TEST_CASE("The heat map spreads a steal over the time that it lasted", "[dispatch]") {
     const Profile profile = crowdedPartition().load();
     const DispatchSelection selection(profile, {});
-    const HeatArea area{{1 * kMs, 11 * kMs}, 0, 2};
+    const HeatArea area{{1 * kDispatchMs, 11 * kDispatchMs}, 0, 2};
     const StealGrid each = stealGrid(selection, {area, 10, 2});
     std::vector<Nanoseconds> victim;
     for (std::size_t column = 0; column < 10; ++column) {
@@ -70,7 +71,7 @@ TEST_CASE("The heat map spreads a steal over the time that it lasted", "[dispatc
     CHECK(victim == std::vector<Nanoseconds>{0, 0, 0, 1000, 1000, 500, 500, 0, 100, 0});
 
     const StealGrid shared = stealGrid(selection, {area, 10, 1});
-    CHECK(shared.heat.at(4, 0) == 1 * kMs);
+    CHECK(shared.heat.at(4, 0) == 1 * kDispatchMs);
     CHECK(shared.cpuOf(shared.heat.window.cell(4, 0)) == 1);
 }
 

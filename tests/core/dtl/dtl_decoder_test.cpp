@@ -7,9 +7,9 @@
 namespace perfscope::test {
 namespace {
 
-using Cells = std::vector<std::string>;
+using DtlCells = std::vector<std::string>;
 constexpr std::uint64_t kPowerFrequency = 512'000'000;
-constexpr std::uint64_t kSlot = 48;
+constexpr std::uint64_t kDtlSlot = 48;
 
 /// Entries 10 ticks apart, the first at `first`.
 std::string slotsFrom(std::uint64_t first, std::size_t count) {
@@ -31,10 +31,10 @@ std::vector<std::size_t> entriesAfterLoss(const Profile& profile) {
     return positions;
 }
 
-Cells dispatchColumn(const Profile& profile, std::string_view field) {
-    const Cells events = columnOf(profile, "event");
-    const Cells all = columnOf(profile, field);
-    Cells cells;
+DtlCells dispatchColumn(const Profile& profile, std::string_view field) {
+    const DtlCells events = columnOf(profile, "event");
+    const DtlCells all = columnOf(profile, field);
+    DtlCells cells;
     for (std::size_t sample = 0; sample < all.size(); ++sample) {
         if (events[sample] == "vpa-dtl") {
             cells.push_back(all[sample]);
@@ -81,10 +81,10 @@ TEST_CASE("Published dispatch entries get their published times", "[dtl]") {
                      row.cpu);
     const Profile profile = writer.load({}, {.pipe = GENERATE(false, true)});
 
-    REQUIRE(columnOf(profile, "event") == Cells{"vpa-dtl"});
+    REQUIRE(columnOf(profile, "event") == DtlCells{"vpa-dtl"});
     CHECK(std::to_string(profile.trace->samples.time[0] / 1000) == row.microseconds);
     const auto is = [&](std::string_view field, std::uint64_t value) {
-        CHECK(columnOf(profile, field) == Cells{std::to_string(value)});
+        CHECK(columnOf(profile, field) == DtlCells{std::to_string(value)});
     };
     is("cpu", row.cpu);
     is("period", 1);
@@ -94,10 +94,10 @@ TEST_CASE("Published dispatch entries get their published times", "[dtl]") {
     is("dtl.waiting_to_ready_time", row.slot.waiting);
     is("dtl.processor_id", row.slot.processor);
     is("dtl.steal_ns", (std::uint64_t{row.slot.queued} + row.slot.ready) * 125 / 64);
-    CHECK(columnOf(profile, "dtl.dispatch_reason") == Cells{row.reason});
-    CHECK(columnOf(profile, "dtl.preempt_reason") == Cells{"H_CEDE"});
-    CHECK(columnOf(profile, "ip") == Cells{"0xc0000000000f8094"});
-    CHECK(columnOf(profile, "tid") == Cells{""});
+    CHECK(columnOf(profile, "dtl.dispatch_reason") == DtlCells{row.reason});
+    CHECK(columnOf(profile, "dtl.preempt_reason") == DtlCells{"H_CEDE"});
+    CHECK(columnOf(profile, "ip") == DtlCells{"0xc0000000000f8094"});
+    CHECK(columnOf(profile, "tid") == DtlCells{""});
 }
 
 TEST_CASE("The timebase converts exactly, long after a 64-bit product overflows", "[dtl]") {
@@ -123,7 +123,7 @@ TEST_CASE("The published dump of a payload decodes slot by slot", "[dtl]") {
     writer.auxBuffer(payload, 0, 0, 0);
     const Profile profile = writer.load();
     CHECK(columnOf(profile, "dtl.steal_ns") ==
-          Cells{"14162", "285", "9960", "349", "384", "416", "414", "12757"});
+          DtlCells{"14162", "285", "9960", "349", "384", "416", "414", "12757"});
     CHECK(columnOf(profile, "dtl.waiting_ns").front() == "12913619");
     CHECK(profile.trace->notices.list().empty());
 }
@@ -152,21 +152,22 @@ TEST_CASE("Unknown reasons show as numbers, and intervals are unsigned", "[dtl]"
     writer.log(3, {{11, 200, 0xfffe, 0xffff'ffff, 0x8000'0000, 0, 5000, 0x70000,
                     0xc000'0000'0000'1234, 0x9033}});
     const Profile profile = writer.load();
-    CHECK(columnOf(profile, "dtl.dispatch_reason") == Cells{"11"});
-    CHECK(columnOf(profile, "dtl.preempt_reason") == Cells{"200"});
-    CHECK(columnOf(profile, "dtl.steal_ns") == Cells{"6442450943"});
-    CHECK(columnOf(profile, "dtl.processor_id") == Cells{"65534"});
-    CHECK(columnOf(profile, "dtl.fault_addr") == Cells{"0x70000"});
-    CHECK(columnOf(profile, "dtl.srr0") == Cells{"0xc000000000001234"});
-    CHECK(columnOf(profile, "dtl.srr1") == Cells{"0x9033"});
+    CHECK(columnOf(profile, "dtl.dispatch_reason") == DtlCells{"11"});
+    CHECK(columnOf(profile, "dtl.preempt_reason") == DtlCells{"200"});
+    CHECK(columnOf(profile, "dtl.steal_ns") == DtlCells{"6442450943"});
+    CHECK(columnOf(profile, "dtl.processor_id") == DtlCells{"65534"});
+    CHECK(columnOf(profile, "dtl.fault_addr") == DtlCells{"0x70000"});
+    CHECK(columnOf(profile, "dtl.srr0") == DtlCells{"0xc000000000001234"});
+    CHECK(columnOf(profile, "dtl.srr1") == DtlCells{"0x9033"});
 }
 
 TEST_CASE("Entries lie between the other events, with the task that was running", "[dtl]") {
     const Profile profile = crowdedPartition().load();
-    CHECK(columnOf(profile, "time") == Cells{"1000000", "2000000", "3000000", "4000000", "6000000",
-                                             "6500000", "8000000", "9000000", "11000000"});
-    CHECK(dispatchColumn(profile, "comm") == Cells{"swapper", "db", "swapper", "db", "web"});
-    CHECK(dispatchColumn(profile, "dtl.moved") == Cells{"", "", "0", "1", "0"});
+    CHECK(columnOf(profile, "time") == DtlCells{"1000000", "2000000", "3000000", "4000000",
+                                                "6000000", "6500000", "8000000", "9000000",
+                                                "11000000"});
+    CHECK(dispatchColumn(profile, "comm") == DtlCells{"swapper", "db", "swapper", "db", "web"});
+    CHECK(dispatchColumn(profile, "dtl.moved") == DtlCells{"", "", "0", "1", "0"});
     CHECK(profile.trace->fields.find("tid")->appliesTo(
         profile.trace->extension<DispatchLog>()->event));
 }
@@ -177,14 +178,14 @@ TEST_CASE("An entry in user mode is placed in its task's mappings", "[dtl]") {
     writer.map(DispatchWriter::on(101, 0), {.start = 0x10000, .size = 0x1000, .path = "/bin/db"});
     writer.schedSwitch(1000, 0, 0, Leaving::Preempted, 101);
     writer.log(0, {{.timebase = 2000, .srr0 = 0x10020, .srr1 = 0xd033}});
-    CHECK(dispatchColumn(writer.load(), "dso") == Cells{"/bin/db"});
+    CHECK(dispatchColumn(writer.load(), "dso") == DtlCells{"/bin/db"});
 }
 
 TEST_CASE("Entries survive the ring's filler, wherever the payloads are cut", "[dtl]") {
     const auto [ring, slots] = GENERATE(
         table<std::uint64_t, std::uint64_t>({{65'536, 1364}, {131'072, 2730}, {262'144, 5460}}));
-    const std::uint64_t filler = ring - slots * kSlot;
-    const std::uint64_t cut = GENERATE_COPY(ring - filler, ring, ring + 5 * kSlot);
+    const std::uint64_t filler = ring - slots * kDtlSlot;
+    const std::uint64_t cut = GENERATE_COPY(ring - filler, ring, ring + 5 * kDtlSlot);
     DispatchWriter writer;
     const std::string stream = writer.bootRecord() + slotsFrom(1000, slots - 1) +
                                std::string(filler, '\0') + slotsFrom(100'000, slots) +
@@ -204,10 +205,10 @@ TEST_CASE("Entries survive the ring's filler, wherever the payloads are cut", "[
 
 TEST_CASE("A poll of 84 entries, or a hole in the stream, marks a loss before it", "[dtl]") {
     DispatchWriter writer;
-    writer.poll(0, 0, 84 * kSlot);
-    writer.poll(0, 84 * kSlot, 84 * kSlot);
+    writer.poll(0, 0, 84 * kDtlSlot);
+    writer.poll(0, 84 * kDtlSlot, 84 * kDtlSlot);
     writer.auxBuffer(writer.bootRecord() + slotsFrom(1000, 83 + 84), 0, 0, 0);
-    writer.auxBuffer(slotsFrom(9000, 2), 170 * kSlot, 0, 0);
+    writer.auxBuffer(slotsFrom(9000, 2), 170 * kDtlSlot, 0, 0);
     const Profile profile = writer.load();
     CHECK(entriesAfterLoss(profile) == std::vector<std::size_t>{83, 167});
     CHECK(hasNotice(profile, "probably lost"));
@@ -224,30 +225,30 @@ TEST_CASE("A bad payload gives a notice and no invented times", "[dtl]") {
     SECTION("ragged") {
         writer.auxBuffer(writer.bootRecord() + slotsFrom(1000, 3).substr(0, 120), 0, 0, 0);
         const Profile profile = writer.load();
-        CHECK(columnOf(profile, "time") == Cells{"1000", "1010"});
+        CHECK(columnOf(profile, "time") == DtlCells{"1000", "1010"});
         CHECK(hasNotice(profile, "whole number"));
     }
     SECTION("without a usable boot record") {
         writer.auxBuffer(GENERATE_REF(std::string(), writer.bootRecord(0, 0)) + slotsFrom(1000, 2),
                          0, 0, 0);
         const Profile profile = writer.load();
-        CHECK(columnOf(profile, "time") == Cells{"", ""});
-        CHECK(columnOf(profile, "dtl.steal_ns") == Cells{"", ""});
-        CHECK(columnOf(profile, "dtl.timebase") == Cells{"1000", "1010"});
+        CHECK(columnOf(profile, "time") == DtlCells{"", ""});
+        CHECK(columnOf(profile, "dtl.steal_ns") == DtlCells{"", ""});
+        CHECK(columnOf(profile, "dtl.timebase") == DtlCells{"1000", "1010"});
         CHECK(hasNotice(profile, "no boot record"));
         CHECK(timedDispatchLog(*profile.trace) == nullptr);
     }
     SECTION("without a boot record of its own") {
-        writer.auxBuffer(slotsFrom(1000, 1), kSlot, 0, 0);
+        writer.auxBuffer(slotsFrom(1000, 1), kDtlSlot, 0, 0);
         writer.auxBuffer(writer.bootRecord(400), 0, 1, 1);
         const Profile profile = writer.load();
-        CHECK(columnOf(profile, "time") == Cells{"600"});
+        CHECK(columnOf(profile, "time") == DtlCells{"600"});
         CHECK(hasNotice(profile, "another CPU's"));
     }
     SECTION("with a timebase before the boot") {
         writer.auxBuffer(writer.bootRecord(1005) + slotsFrom(1000, 2), 0, 0, 0);
         const Profile profile = writer.load();
-        CHECK(columnOf(profile, "time") == Cells{"5"});
+        CHECK(columnOf(profile, "time") == DtlCells{"5"});
         CHECK(hasNotice(profile, "does not fit"));
     }
 }
@@ -265,7 +266,7 @@ TEST_CASE("Any bytes at any offset give at most their slots", "[dtl]") {
         const std::vector<DtlPayload> payloads{{offset, bytes}};
         const std::vector<DtlPoll> polls{{random() % 5000, random() % 5000}, {random(), random()}};
         REQUIRE(parseDtlStream(payloads, polls, ByteOrder::little).entries.size() <=
-                bytes.size() / kSlot);
+                bytes.size() / kDtlSlot);
     }
 }
 

@@ -8,15 +8,15 @@
 namespace perfscope::test {
 namespace {
 
-using Labels = std::vector<std::string>;
+using TrackLabels = std::vector<std::string>;
 
 TrackIndex indexOfAll(const Trace& trace) {
     return {trace, std::make_shared<SampleSet>(0, trace.samples.size())};
 }
 
-Labels arranged(const Trace& trace, const TrackArrangement& arrangement) {
+TrackLabels arranged(const Trace& trace, const TrackArrangement& arrangement) {
     const TrackIndex index = indexOfAll(trace);
-    Labels labels;
+    TrackLabels labels;
     for (const TrackRow& row : arrangeTracks(trace, index.tracks(), index, arrangement)) {
         labels.push_back(row.isSection ? "# " + std::to_string(row.memberCount)
                                        : (row.isNested ? "  " : "") + trackLabel(trace, row.key));
@@ -82,6 +82,14 @@ TEST_CASE("Steady sampling gives a steady rate, up to the edges", "[timeline]") 
     }
 }
 
+TEST_CASE("A short burst keeps its rate up to both of its ends", "[timeline]") {
+    const SampleColumns columns({0, 0, 0, 0, 2, 4, 6, 6, 6, 6});
+    const std::vector<float> rates = columns.burstRates(5, 1);
+    for (std::size_t column = 0; column < rates.size(); ++column) {
+        CHECK(rates[column] == Approx(columns.count(column)));
+    }
+}
+
 TEST_CASE("Tracks are grouped by process, sorted, searched and closed", "[timeline]") {
     TraceWriter writer;
     writer.addEvent();
@@ -98,24 +106,24 @@ TEST_CASE("Tracks are grouped by process, sorted, searched and closed", "[timeli
     const Profile profile = writer.load();
     const Trace& trace = *profile.trace;
 
-    CHECK(arranged(trace, {}) == Labels{"# 2", "CPU 0", "CPU 3", "# 4", "server (10)",
-                                        "  Worker (11)", "  server (10)", "tool (5)",
-                                        "swapper (0)"});
+    CHECK(arranged(trace, {}) == TrackLabels{"# 2", "CPU 0", "CPU 3", "# 4", "server (10)",
+                                             "  Worker (11)", "  server (10)", "tool (5)",
+                                             "swapper (0)"});
     CHECK(arranged(trace, {.order = TrackOrder::Busiest})[1] == "CPU 3");
     CHECK(
         arranged(trace, {.order = TrackOrder::Number, .openSections = {{TrackKind::Cpu, false}}}) ==
-        Labels{"# 2", "# 4", "swapper (0)", "tool (5)", "server (10)", "  server (10)",
-               "  Worker (11)"});
+        TrackLabels{"# 2", "# 4", "swapper (0)", "tool (5)", "server (10)", "  server (10)",
+                    "  Worker (11)"});
     CHECK(arranged(trace, {.search = " wORK", .openSections = {{TrackKind::Thread, false}}}) ==
-          Labels{"# 1", "server (10)", "  Worker (11)"});
-    CHECK(arranged(trace, {.search = "cpu 3"}) == Labels{"# 1", "CPU 3"});
+          TrackLabels{"# 1", "server (10)", "  Worker (11)"});
+    CHECK(arranged(trace, {.search = "cpu 3"}) == TrackLabels{"# 1", "CPU 3"});
 }
 
 TEST_CASE("Samples without a CPU or a thread still have a track", "[timeline]") {
     TraceWriter writer;
     writer.addEvent({.sampleType = bitsOf({SampleBit::Ip})});
     writer.sample({.ip = 1});
-    CHECK(arranged(*writer.load().trace, {}) == Labels{"No CPU or thread"});
+    CHECK(arranged(*writer.load().trace, {}) == TrackLabels{"No CPU or thread"});
 }
 
 TEST_CASE("A function lights up the samples that have it anywhere on their stack", "[timeline]") {

@@ -67,7 +67,7 @@ TEST_CASE("The Dispatch tab opens on which vCPU suffered, when, and which tasks"
 
     window.clickCell("Steal by task", 1, 0);
     CHECK(window.filter() == "tid == 102");
-    CHECK_THAT(window.finding(), ContainsSubstring("lost 100 µs of the 100 µs"));
+    CHECK_THAT(window.finding(), ContainsSubstring("lost all of the 100 µs"));
 
     window.session().setRange(TimeRange{0, 2 * kMillisecond});
     window.settle();

@@ -75,8 +75,8 @@ std::string dispatchFinding(const DispatchSelection& selection, const DispatchSu
     }
     const VcpuTotals& victim = summary.cpus.front();
     return fmt::format("vCPU {} lost {} of the {} stolen{}.{}", victim.cpu,
-                       formatDuration(victim.steal), formatDuration(summary.total.steal),
-                       whenClause(selection, victim.cpu),
+                       victim.steal == summary.total.steal ? "all" : formatDuration(victim.steal),
+                       formatDuration(summary.total.steal), whenClause(selection, victim.cpu),
                        whoSentence(selection.trace().tasks, summary, victim.cpu));
 }
 
@@ -211,7 +211,7 @@ ResultTable intervalTable(std::span<const Summary> summaries) {
 
 ResultTable reasonMatrix(const DispatchSummary& summary, const DispatchMeasure& measure) {
     const std::vector<ReasonTotals> resumes = summary.byReason(ReasonKind::Dispatch);
-    ResultTable table{{{"Stopped by ↓  resumed by →"}}};
+    ResultTable table{{{"Preempt reason"}}};
     for (const ReasonTotals& resume : resumes) {
         table.columns.push_back({toQString(reasonName(ReasonKind::Dispatch, resume.reason)),
                                  measure.unit, false,

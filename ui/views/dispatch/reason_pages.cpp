@@ -96,8 +96,9 @@ QWidget* makeMatrixPage(DispatchModel& model) {
 
     auto* top = new QHBoxLayout;
     top->setContentsMargins(4, 2, 4, 2);
+    top->setSpacing(4);
     top->addWidget(measures);
-    top->addWidget(plainLabel("by preempt reason, down, and dispatch reason, across"), 1);
+    top->addWidget(plainLabel("by preempt reason (rows) and dispatch reason (columns)"), 1);
     auto* layout = new QVBoxLayout(page);
     layout->setContentsMargins({});
     layout->setSpacing(0);

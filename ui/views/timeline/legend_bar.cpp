@@ -47,9 +47,13 @@ void LegendBar::arrange() {
         place.rx() += size + kLegendSpacing;
     };
     for (const LegendGroup& group : scene_.legend()) {
-        // A title moves to the next line with its first entry.
-        const int opening = metrics.horizontalAdvance(group.title + group.entries.front().label);
-        if (place.x() > kLegendSpacing && place.x() + opening + 2 * kSwatchRoom > width()) {
+        // A group that does not fit in the rest of a line begins the next.
+        int end = place.x() + metrics.horizontalAdvance(group.title + ':');
+        for (const LegendEntry& entry : group.entries) {
+            end += kLegendSpacing + kSwatchRoom +
+                   std::min(metrics.horizontalAdvance(entry.label), kLongestLegendLabel);
+        }
+        if (place.x() > kLegendSpacing && end > width()) {
             place.setX(width());
         }
         add({group.title + ':'});

@@ -25,6 +25,11 @@ constexpr int kPointerReach = 3;
 constexpr int kNarrowestMarkLabel = 70;
 constexpr double kFadeBehindHighlight = 0.55;
 
+/// A bar reaches to where the next sample is due, so that steady sampling shows no stripes.
+int reachOfBars(double density) {
+    return static_cast<int>(std::ceil(1 / density + kDensestMarks));
+}
+
 bool isIdleThread(const Trace& trace, ThreadId thread) {
     return trace.tasks.threads[thread].tid == 0;
 }
@@ -190,7 +195,12 @@ void SampleLane::prepare(std::span<const TrackKey> tracks, std::span<const Nanos
         float& fullRate = fullRates[scaleOf(trace, track)];
         for (Layer& layer : prepared.layers) {
             if (!layer.columns.empty() && prepared.density > kDensestMarks) {
-                layer.rates = layer.columns.rates(smoothingRadius(prepared.density));
+                layer.rates = layer.columns.burstRates(smoothingRadius(prepared.density),
+                                                       reachOfBars(prepared.density));
+                // A subset is denser within its bursts than it is overall, but never denser than
+                // its set.
+                std::ranges::transform(layer.rates, prepared.layers.front().rates,
+                                       layer.rates.begin(), std::ranges::min);
                 fullRate = std::max(fullRate, std::ranges::max(layer.rates));
             }
         }
@@ -212,8 +222,7 @@ void SampleLane::paintLayer(const LaneContext& lane, const Prepared& track, cons
             .of(layer.columns);
     const int width = canvas.width();
     const int height = canvas.height();
-    // A bar reaches to where the next sample is due, so that steady sampling shows no stripes.
-    const auto reach = static_cast<int>(std::ceil(1 / track.density + kDensestMarks));
+    const int reach = reachOfBars(track.density);
     for (int column = 0; column < width; ++column) {
         if (layer.columns.count(column) == 0) {
             continue;

@@ -76,7 +76,7 @@ TimelineView::~TimelineView() {
 QSize TimelineView::sizeHint() const {
     constexpr int kWidth = 900;
     constexpr std::size_t kRowHeight = 26;
-    constexpr std::size_t kChrome = 120;
+    constexpr std::size_t kChrome = 96;
     constexpr std::size_t kTallest = 340;
     const Trace& trace = session_.trace();
     const bool hasCpus =

@@ -252,8 +252,9 @@ void TrackArea::paintPointed(QPainter& painter, const TrackGeometry& geometry,
     if (!row.isSection && pointer_->x() < geometry.headerWidth()) {
         // The button takes the place of the share, or of the first lane's title.
         const QRect button = geometry.pinRect(pointed.row);
-        painter.fillRect(button.adjusted(-button.width() - kNarrowestOutline, 0, 0, 0),
-                         theme().alternateBackground);
+        const int covered = row.key.kind == TrackKind::Cpu ? geometry.headerWidth() / 3
+                                                           : button.width() + kNarrowestOutline;
+        painter.fillRect(button.adjusted(-covered, 0, 0, 0), theme().alternateBackground);
         paintPin(painter, button, scene_.isPinned(row.key));
     }
     if (pointed.hit && pointed.hit->range) {

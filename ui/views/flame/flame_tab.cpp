@@ -5,6 +5,7 @@
 #include "ui/views/common/widgets.h"
 #include "ui/views/flame/flame_view.h"
 
+#include <QEvent>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QSplitter>

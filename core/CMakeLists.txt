@@ -8,7 +8,7 @@ add_library(perfscope_core OBJECT ${sources})
 target_include_directories(perfscope_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(perfscope_core PUBLIC
   PkgConfig::CORE_LIBRARIES ${IBERTY_LIBRARY} ${CMAKE_DL_LIBS} TBB::tbb fmt::fmt
-  absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::strings)
+  absl::flat_hash_map absl::flat_hash_set absl::node_hash_map absl::inlined_vector absl::strings)
 group_by_folder(perfscope_core)
 if(PERFSCOPE_SANITIZE STREQUAL thread)
   set_source_files_properties(base/parallel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON

@@ -22,7 +22,7 @@ struct ColumnAllocator {
 
     T* allocate(std::size_t count) { return static_cast<T*>(allocateColumn(count * sizeof(T))); }
     void deallocate(T* memory, std::size_t count) noexcept {
-        freeColumn(memory, count * sizeof(T));
+        freeColumn(static_cast<void*>(memory), count * sizeof(T));
     }
     template <typename Element>
     void construct(Element* place) {

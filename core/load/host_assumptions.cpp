@@ -49,10 +49,35 @@ std::map<std::uint32_t, std::string> pmuNamesOfThisMachine() {
     return names;
 }
 
+/// A killed recording names no architecture, but a stack dump comes with all the registers that
+/// perf knows, and no two architectures have the same set.
+std::string architectureByRegisters(const Trace& trace) {
+    constexpr std::uint64_t kX86Registers = 0xff'0fff;
+    constexpr std::uint64_t kArmRegisters = (1ULL << 33) - 1;
+    constexpr std::uint64_t kArmVectorLength = 1ULL << 46;
+    constexpr std::uint64_t kPowerRegisters = (1ULL << 45) - 1;
+    for (const Event& event : trace.events) {
+        const std::uint64_t mask = event.attr.userRegisterMask;
+        if (mask == kX86Registers) {
+            return "x86_64";
+        }
+        if ((mask & ~kArmVectorLength) == kArmRegisters) {
+            return "aarch64";
+        }
+        if (mask == kPowerRegisters) {
+            return trace.file.byteOrder == ByteOrder::little ? "ppc64le" : "ppc64";
+        }
+    }
+    return {};
+}
+
 } // namespace
 
 void assumeHostFacts(Trace& trace, bool userSaysRecordedHere) {
     HostFacts& host = trace.host;
+    if (host.architecture.empty()) {
+        host.architecture = architectureByRegisters(trace);
+    }
     const bool lacksFacts = host.cpuid.empty() || host.pmuNames.empty();
     if (!lacksFacts || (!userSaysRecordedHere && !wasRecordedHere(trace))) {
         return;

@@ -9,6 +9,8 @@
 namespace perfscope {
 namespace {
 
+constexpr std::uint64_t kMostNearIds = 1 << 18;
+
 std::size_t countSampled(const EventAttr& attr, std::initializer_list<SampleBit> bits) {
     return static_cast<std::size_t>(
         std::ranges::count_if(bits, [&](SampleBit bit) { return attr.samples(bit); }));
@@ -31,9 +33,23 @@ EventId EventTable::add(const EventAttr& attr, Words ids) {
     const EventId event = events_.add({.attr = attr, .name = defaultEventName(attr)});
     for (std::uint32_t slot = 0; slot < ids.size(); ++slot) {
         events_[event].ids.push_back({.id = ids[slot]});
-        owners_.try_emplace(ids[slot], Owner{event, slot});
+        if (owner(ids[slot])) {
+            continue;
+        }
+        firstId_ = nearOwners_.empty() ? ids[slot] : firstId_;
+        if (const std::uint64_t place = ids[slot] - firstId_; place < kMostNearIds) {
+            nearOwners_.resize(std::max<std::size_t>(nearOwners_.size(), place + 1));
+            nearOwners_[place] = {event, slot};
+        } else {
+            farOwners_[ids[slot]] = {event, slot};
+        }
     }
     return event;
+}
+
+std::optional<EventTable::Owner> EventTable::farOwner(std::uint64_t id) const {
+    const auto found = farOwners_.find(id);
+    return found == farOwners_.end() ? std::nullopt : std::optional(found->second);
 }
 
 void EventTable::describe(const SampleId& id) {

@@ -29,8 +29,8 @@ public:
     const EventDescription& operator[](EventId event) const { return events_[event]; }
 
     std::optional<Owner> owner(std::uint64_t id) const {
-        const auto found = owners_.find(id);
-        return found == owners_.end() ? std::nullopt : std::optional(found->second);
+        const std::uint64_t place = id - firstId_;
+        return place < nearOwners_.size() && nearOwners_[place] ? nearOwners_[place] : farOwner(id);
     }
 
     /// `body` is what follows the header. Absent when the id is unknown or cut off.
@@ -39,10 +39,14 @@ public:
     std::optional<EventId> eventOfTrailer(Bytes body, ByteOrder order) const;
 
 private:
+    std::optional<Owner> farOwner(std::uint64_t id) const;
     std::optional<EventId> eventOfId(std::uint64_t id) const;
 
     IdVector<EventId, EventDescription> events_;
-    absl::flat_hash_map<std::uint64_t, Owner> owners_;
+    /// The kernel counts ids up, so most lie soon after the first and need no hashing.
+    std::uint64_t firstId_ = 0;
+    std::vector<std::optional<Owner>> nearOwners_;
+    absl::flat_hash_map<std::uint64_t, Owner> farOwners_;
     /// In words: from the start of a sample, and from the end of other records (1 is the last).
     std::optional<std::size_t> sampleIdPosition_;
     std::optional<std::size_t> trailerIdPosition_;

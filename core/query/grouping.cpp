@@ -5,8 +5,10 @@
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/inlined_vector.h>
+#include <absl/container/node_hash_map.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 namespace perfscope {
@@ -14,7 +16,7 @@ namespace {
 
 /// The event, then for each field whether it is absent, and its value.
 using GroupKey = absl::InlinedVector<std::uint64_t, 7>;
-using GroupsByKey = absl::flat_hash_map<GroupKey, Group>;
+using GroupsByKey = absl::node_hash_map<GroupKey, Group>;
 using BlockValues = std::vector<std::vector<FieldValue>>;
 
 BlockValues readFields(const Profile& profile, std::span<const Field> fields,
@@ -37,6 +39,8 @@ void addBlock(const Profile& profile, std::span<const SampleIndex> block, std::s
     const BlockValues keys = readFields(profile, by, block);
     const BlockValues addends = readFields(profile, summed, block);
     GroupKey key(1 + 2 * by.size());
+    // Few groups usually take most samples, and these spare them the table's hashing.
+    std::array<GroupsByKey::value_type*, 256> recent{};
     for (std::size_t index = 0; index < block.size(); ++index) {
         const EventId event = profile.trace->samples.event[block[index]];
         key[0] = indexOf(event);
@@ -44,7 +48,11 @@ void addBlock(const Profile& profile, std::span<const SampleIndex> block, std::s
             key[1 + 2 * field] = keys[field][index] ? 0 : 1;
             key[2 + 2 * field] = keys[field][index].value_or(0);
         }
-        Group& group = groups[key];
+        auto*& entry = recent[(key.front() * 31 + key.back()) % recent.size()];
+        if (entry == nullptr || std::ranges::mismatch(key, entry->first).in1 != key.end()) {
+            entry = &*groups.try_emplace(key).first;
+        }
+        Group& group = entry->second;
         if (group.samples++ == 0) {
             group.event = event;
             group.sums.resize(summed.size());
@@ -83,6 +91,7 @@ std::vector<Group> groupSamples(const Profile& profile, const SampleSet& samples
     });
 
     std::vector<ValueOrder> orders;
+    orders.reserve(by.size());
     for (std::size_t field = 0; field < by.size(); ++field) {
         orders.push_back(orderOfKeys(profile, by[field], field, parts, stop));
     }

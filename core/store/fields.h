@@ -59,7 +59,7 @@ struct Field {
 
 /// Makes a reader from a function of (const Profile&, SampleIndex) that returns a FieldValue.
 template <typename ReadOne>
-FieldReader eachSample(ReadOne readOne) {
+FieldReader eachSample(const ReadOne& readOne) {
     return [readOne](const Profile& profile, std::span<const SampleIndex> samples,
                      std::span<FieldValue> values) {
         for (std::size_t index = 0; index < samples.size(); ++index) {

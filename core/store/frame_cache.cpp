@@ -1,6 +1,7 @@
 #include "core/store/frame_cache.h"
 
 #include "core/base/errors.h"
+#include "core/perfdata/sample.h"
 
 #include <algorithm>
 
@@ -8,6 +9,19 @@ namespace perfscope {
 namespace {
 
 constexpr std::uint32_t kProvisionalBit = 1U << 31;
+
+constexpr unsigned kPairBits = 16;
+constexpr unsigned kVersionShift = 5;
+
+std::uint32_t cacheTag(SpaceVersion version, CpuMode mode, FrameKind kind) {
+    return (version.number + 1) << kVersionShift | static_cast<std::uint32_t>(mode) << 2 |
+           static_cast<std::uint32_t>(kind);
+}
+
+std::size_t cachePlace(Address address, std::uint32_t tag) {
+    constexpr std::uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
+    return (address + (std::uint64_t{tag} << 20)) * kGoldenRatio >> (64 - kPairBits);
+}
 
 using FrameWords = std::array<SequenceInterner::Word, 4>;
 
@@ -29,7 +43,15 @@ Frame frameOfWords(const SequenceInterner::Word* words) {
 FrameCache::FrameCache(const AddressSpaces& spaces, SequenceInterner& frames)
     : spaces_(spaces), frames_(frames), pairs_(std::size_t{1} << kPairBits) {}
 
-FrameId FrameCache::resolve(Pair& pair, std::uint32_t tag, Frame frame, SpaceVersion version) {
+FrameId FrameCache::frameAt(Address address, SpaceVersion version, CpuMode mode, FrameKind kind) {
+    const std::uint32_t tag = cacheTag(version, mode, kind);
+    Pair& pair = pairs_[cachePlace(address, tag)];
+    for (const Entry& entry : pair) {
+        if (entry.address == address && entry.tag == tag) {
+            return entry.frame;
+        }
+    }
+    Frame frame{.address = address, .mode = mode, .kind = kind};
     if ((version.number + 1) >> (32 - kVersionShift) != 0) {
         throw Error("The trace has more than the limit of 130 million mappings.");
     }
@@ -40,6 +62,26 @@ FrameId FrameCache::resolve(Pair& pair, std::uint32_t tag, Frame frame, SpaceVer
     pair = {Entry{frame.address, tag, id}, pair[0]};
     pairsToSettle_.push_back(&pair);
     return id;
+}
+
+std::size_t FrameCache::returnsAt(Words addresses, std::size_t first, SpaceVersion version,
+                                  CpuMode mode, FrameId* frames) {
+    const std::uint32_t tag = cacheTag(version, mode, FrameKind::Return);
+    const Pair* const pairs = pairs_.data();
+    std::size_t count = 0;
+    for (const std::size_t most = addresses.size() - first; count < most; ++count) {
+        const Address address = addresses[first + count];
+        const Entry& newer = pairs[cachePlace(address, tag)].front();
+        if (address == 0 || address >= kFirstContextMarker) {
+            break;
+        }
+        if (newer.address == address && newer.tag == tag) [[likely]] {
+            frames[count] = newer.frame;
+        } else {
+            frames[count] = frameAt(address, version, mode, FrameKind::Return);
+        }
+    }
+    return count;
 }
 
 void FrameCache::settle(std::span<FrameId> frames) {

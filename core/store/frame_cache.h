@@ -15,27 +15,16 @@ class FrameCache {
 public:
     FrameCache(const AddressSpaces& spaces, SequenceInterner& frames);
 
-    FrameId frameAt(Address address, SpaceVersion version, CpuMode mode, FrameKind kind) {
-        constexpr std::uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
-        const std::uint32_t tag = (version.number + 1) << kVersionShift |
-                                  static_cast<std::uint32_t>(mode) << 2 |
-                                  static_cast<std::uint32_t>(kind);
-        Pair& pair =
-            pairs_[(address + (std::uint64_t{tag} << 20)) * kGoldenRatio >> (64 - kPairBits)];
-        const Entry& entry = pair[pair[0].address == address ? 0 : 1];
-        if (entry.address == address && entry.tag == tag) [[likely]] {
-            return entry.frame;
-        }
-        return resolve(pair, tag, {.address = address, .mode = mode, .kind = kind}, version);
-    }
+    FrameId frameAt(Address address, SpaceVersion version, CpuMode mode, FrameKind kind);
+    /// The same for the return addresses from `first` on, up to a null one or a context marker.
+    /// Returns how many it has written to `frames`.
+    std::size_t returnsAt(Words addresses, std::size_t first, SpaceVersion version, CpuMode mode,
+                          FrameId* frames);
 
     /// Replaces the provisional ids among `frames`. No other provisional id stays valid.
     void settle(std::span<FrameId> frames);
 
 private:
-    static constexpr unsigned kPairBits = 16;
-    static constexpr unsigned kVersionShift = 5;
-
     struct Entry {
         Address address = 0;
         std::uint32_t tag = 0;
@@ -43,8 +32,6 @@ private:
     };
     /// The newer comes first.
     using Pair = std::array<Entry, 2>;
-
-    FrameId resolve(Pair& pair, std::uint32_t tag, Frame frame, SpaceVersion version);
 
     const AddressSpaces& spaces_;
     SequenceInterner& frames_;

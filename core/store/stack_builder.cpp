@@ -68,6 +68,10 @@ void StackBuilder::appendCallchain(Words callchain, CpuMode mode, std::int32_t t
             nullReturns_.push_back(frames_[count - 1]);
         }
         kind = FrameKind::Return;
+        const std::size_t run =
+            cache_.returnsAt(callchain, index + 1, version, mode, frames_.data() + count);
+        count += run;
+        index += run;
     }
     frames_.resize(count);
     if (!deferred.empty()) {

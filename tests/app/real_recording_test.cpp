@@ -76,5 +76,23 @@ TEST_CASE("A recording that was ended with SIGKILL opens with its names", "[reco
     CHECK_THAT(result.out, ContainsSubstring("cpu-clock:u\theavy\t"));
 }
 
+TEST_CASE("An unfinished DWARF recording is still unwound", "[recording]") {
+    const auto finished = referenceTrace("recorded/dwarf.data");
+    if (!finished) {
+        return;
+    }
+    constexpr std::size_t kDataSizeOffset = 48;
+    const TemporaryFolder folder;
+    const auto stacksOf = [&](const std::filesystem::path& trace) {
+        return runPerfscope({"samples", trace, "--fields", "stack", "--filter",
+                             "dso ~ \"*/orders\"", "--symfs", *referenceTrace("symfs")})
+            .out;
+    };
+    const std::string stacks = stacksOf(
+        folder.write("perf.data", readFile(*finished).replace(kDataSizeOffset, 8, 8, '\0')));
+    CHECK_THAT(stacks, ContainsSubstring("start_thread;clerk;"));
+    CHECK(stacks == stacksOf(*finished));
+}
+
 } // namespace
 } // namespace perfscope::test

@@ -43,10 +43,8 @@ public:
     }
 
     template <typename Ticks>
-    void addDuration(std::string name, std::string description, Ticks ticks) {
-        add({.name = std::move(name),
-             .description = std::move(description),
-             .unit = Unit::Nanoseconds},
+    void addDuration(const std::string& name, const std::string& description, Ticks ticks) {
+        add({.name = name, .description = description, .unit = Unit::Nanoseconds},
             [clock = log_.clock, ticks](const DispatchEntry& entry) {
                 return clock ? FieldValue(clock->duration(std::invoke(ticks, entry)))
                              : std::nullopt;

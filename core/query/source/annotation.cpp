@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace perfscope {
 namespace {
@@ -123,9 +124,9 @@ private:
             };
             const CodePlace& place = code.places[index];
             addLine(place.line);
-            for (auto call = place.inlined.rbegin(); call != place.inlined.rend(); ++call) {
-                addLine(call->callSite);
-                instruction.inlined.push_back(code.functions.texts()[call->function]);
+            for (const auto& call : std::views::reverse(place.inlined)) {
+                addLine(call.callSite);
+                instruction.inlined.push_back(code.functions.texts()[call.function]);
             }
         }
         for (std::size_t index = 0; index < result_.files.size(); ++index) {

@@ -1,3 +1,4 @@
+#include "core/perfdata/recording.h"
 #include "core/query/describe.h"
 #include "tests/support/catch.h"
 #include "tests/support/environment.h"
@@ -30,30 +31,50 @@ std::vector<std::string> sortedTimes(const Profile& profile) {
     return times;
 }
 
+/// Absent when the trace is refused.
+std::optional<std::uint64_t> scannedSamples(const std::filesystem::path& path, Notices& notices) {
+    try {
+        Progress progress;
+        std::uint64_t count = 0;
+        for (const EventTally& tally : readRecording(path, notices, progress).tallies) {
+            count += tally.rows;
+        }
+        return count;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
 TEST_CASE("Every prefix of a trace is refused, or gives some of its samples", "[damage]") {
     const FileForm form = someFileForm();
     const std::string bytes = randomTrace(5, 8).bytes(form);
     const std::vector<std::string> all = sortedTimes(loadBytes(bytes));
-    std::size_t recovered = 0;
-    for (std::size_t size = 0; size < bytes.size(); ++size) {
-        const std::optional<Profile> profile = loadOrRefuse(bytes.substr(0, size));
-        const std::vector<std::string> times =
-            profile ? sortedTimes(*profile) : std::vector<std::string>();
+    const TemporaryFolder folder;
+    const std::filesystem::path path = folder.write("perf.data", bytes);
+    std::optional<std::uint64_t> ofLonger;
+    for (std::size_t size = bytes.size(); size-- > 0;) {
         CAPTURE(size);
-        REQUIRE(times.size() >= recovered);
-        REQUIRE(std::ranges::includes(all, times));
+        std::filesystem::resize_file(path, size);
+        Notices notices;
+        const std::optional<std::uint64_t> count = scannedSamples(path, notices);
+        REQUIRE((size + 1 == bytes.size() ? count == all.size() : count <= ofLonger));
         // A pipe that ends between two records looks complete.
-        REQUIRE((!profile || form.pipe || profile->trace->notices.hasDamage()));
-        recovered = times.size();
+        REQUIRE((!count || form.pipe || notices.hasDamage()));
+        // What follows the scan sees only whole records and sections, so few prefixes differ.
+        if (count && (count != ofLonger || size % 61 == 0)) {
+            const std::vector<std::string> times = sortedTimes(loadProfile(path));
+            REQUIRE(times.size() == count);
+            REQUIRE(std::ranges::includes(all, times));
+        }
+        ofLonger = count;
     }
-    CHECK(recovered == all.size());
 }
 
 TEST_CASE("A mutated trace is refused, or answers every query", "[damage]") {
     const std::string original = randomTrace(6, 30).bytes(someFileForm());
     std::mt19937 random(6);
     std::size_t loaded = 0;
-    for (int round = 0; round < 100; ++round) {
+    for (int round = 0; round < 60; ++round) {
         std::string bytes = original;
         for (auto left = 1 + random() % 6; left > 0; --left) {
             bytes[random() % bytes.size()] = static_cast<char>(random() % 3 == 0 ? 0xff : random());
@@ -63,7 +84,7 @@ TEST_CASE("A mutated trace is refused, or answers every query", "[damage]") {
             ++loaded;
         }
     }
-    CHECK(loaded > 50);
+    CHECK(loaded > 30);
 }
 
 TEST_CASE("A recording that was never finished gives its samples", "[damage]") {

@@ -77,6 +77,16 @@ TEST_CASE_METHOD(FlameFixture, "the selected function is also that of the flat l
           "serve");
 }
 
+TEST_CASE_METHOD(FlameFixture, "the zoom outlives new names", "[calls]") {
+    click("parse");
+    press(Qt::Key_Return);
+    const auto names = window.session().profile().names;
+    window.session().setSymbolOptions(trace.options().symbols);
+    window.settle();
+    REQUIRE(window.session().profile().names != names);
+    CHECK(zoomed() == "parse");
+}
+
 TEST_CASE_METHOD(FlameFixture, "the zoom outlives a new range", "[calls]") {
     click("serve");
     QTest::mouseDClick(view.viewport(), Qt::LeftButton, {}, placeOf("serve"));
@@ -192,7 +202,8 @@ TEST_CASE_METHOD(FlameFixture, "a selected range can become the baseline", "[cal
     window.session().setRange(TimeRange{NamedStacks::kStart + 70, NamedStacks::kStart + 100});
     window.settle();
     CHECK(box("sys_write")->total.current == 20);
-    CHECK(label("flameStatus") == "cpu-clock: 30 ns; baseline: 70 ns");
+    CHECK(label("flameStatus") ==
+          "cpu-clock: 30 ns; baseline: 70 ns. If both did the same work, compare absolute costs");
 }
 
 } // namespace perfscope::test

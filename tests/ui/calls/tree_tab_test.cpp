@@ -97,6 +97,31 @@ TEST_CASE("the tree opens along its hottest path, and expands by key", "[calls]"
     CHECK(window.session().currentFunction()->label == "sys_write");
 }
 
+TEST_CASE("expanded rows stay open when the trace is named again", "[calls]") {
+    NamedStacks trace;
+    TreeWindow window(addServer(trace));
+    window.click(5);
+    window.press(Qt::Key_Right);
+    const Lines before = window.lines();
+    REQUIRE(before.back() == "..format");
+    const auto names = window.session().profile().names;
+    window.session().setSymbolOptions(trace.options().symbols);
+    window.settle();
+    REQUIRE(window.session().profile().names != names);
+    CHECK(window.lines() == before);
+}
+
+TEST_CASE("a deep path out of view leaves the columns in the window", "[calls]") {
+    std::string stack = "main";
+    for (int depth = 0; depth < 150; ++depth) {
+        stack += ";f" + std::to_string(depth);
+    }
+    NamedStacks trace;
+    TreeWindow window(trace.add(stack, 10));
+    REQUIRE(window.rows().size() == 151);
+    CHECK(window.view().header()->length() <= window.view().viewport()->width());
+}
+
 TEST_CASE("the tree stays open through sorting and a new range", "[calls]") {
     NamedStacks trace;
     TreeWindow window(addServer(trace));

@@ -51,6 +51,11 @@ struct DispatchWindow : WindowFixture {
     const std::string& filter() { return session().selection().filter; }
 };
 
+TEST_CASE("a dispatch log opens on its own tab", "[dispatch]") {
+    WindowFixture window(crowdedPartition());
+    CHECK_NOTHROW(window.find<QWidget>("dispatch"));
+}
+
 TEST_CASE("The Dispatch tab opens on which vCPU suffered, when, and which tasks", "[dispatch]") {
     DispatchWindow window;
     CHECK(window.finding() ==

@@ -2,7 +2,9 @@
 
 #include "ui/models/qt_text.h"
 
+#include <algorithm>
 #include <mutex>
+#include <tuple>
 
 namespace perfscope {
 namespace {
@@ -28,6 +30,13 @@ std::shared_ptr<const CallPaths> sharedPaths(const Snapshot& snapshot, const Pro
     return paths;
 }
 
+/// Whether the totals are so far apart that unchanged functions seem to have changed their share.
+bool skewsShares(std::uint64_t total, std::uint64_t baseline) {
+    constexpr double kNotableFactor = 1.2;
+    const auto [low, high] = std::minmax(total, baseline);
+    return low != 0 && static_cast<double>(high) > kNotableFactor * static_cast<double>(low);
+}
+
 } // namespace
 
 CallModel::CallModel(Session& session, QObject* parent)
@@ -48,6 +57,30 @@ bool numbersAlike(const CallLabels& first, const CallLabels& second) {
     return isNamedBy(first, second.profile(Side::Current), second.profile(Side::Baseline));
 }
 
+std::map<Label, Label> renumberLabels(const CallLabels& from, std::span<const Label> wanted,
+                                      const CallLabels& to) {
+    using Identity = std::tuple<std::string, std::string_view, bool>;
+    const auto identityOf = [](const CallLabels& labels, Label label) {
+        return Identity(labels.name(label), labels.binaryPath(label), labels.isInlined(label));
+    };
+    if (wanted.empty()) {
+        return {};
+    }
+    std::map<Identity, Label> sought;
+    for (const Label label : wanted) {
+        sought.emplace(identityOf(from, label), label);
+    }
+    const LabelSet found =
+        to.where([&](Label label) { return sought.contains(identityOf(to, label)); });
+    std::map<Label, Label> numbers;
+    for (std::size_t index = 0; index < to.size(); ++index) {
+        if (const auto label = static_cast<Label>(index); found[label] != 0) {
+            numbers.emplace(sought.at(identityOf(to, label)), label);
+        }
+    }
+    return numbers;
+}
+
 FunctionKey functionKey(const CallLabels& labels, Label label) {
     return {labels.name(label), std::string(labels.binaryPath(label))};
 }
@@ -57,7 +90,7 @@ bool isFunction(const CallLabels& labels, Label label, const FunctionKey& key) {
            labels.name(label) == key.label;
 }
 
-QString summarizeCosts(const CallCosts& costs) {
+QString summarizeCosts(const CallCosts& costs, CompareBy by) {
     const CostSeries& series = costs.current();
     std::string text = series.title + ": " + formatQuantity(series.total, series.costs.unit);
     if (series.total < series.totalBeforeTransforms) {
@@ -67,6 +100,9 @@ QString summarizeCosts(const CallCosts& costs) {
     }
     if (const CostSeries* baseline = costs.baseline()) {
         text += "; baseline: " + formatQuantity(baseline->total, baseline->costs.unit);
+        if (by == CompareBy::Share && skewsShares(series.total, baseline->total)) {
+            text += ". If both did the same work, compare absolute costs";
+        }
     }
     return toQString(series.costs.remark.empty() ? text : text + ". " + series.costs.remark);
 }

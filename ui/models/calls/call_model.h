@@ -5,7 +5,9 @@
 #include "core/query/calls/comparison.h"
 #include "ui/models/session_model.h"
 
+#include <map>
 #include <memory>
+#include <span>
 
 namespace perfscope {
 
@@ -44,12 +46,16 @@ CallCosts callCostsOf(const Snapshot& snapshot, CostSplit split, WithBaseline wi
 
 /// Whether a Label means the same in both.
 bool numbersAlike(const CallLabels& first, const CallLabels& second);
+/// What the `wanted` labels of `from` are in `to`, by name and binary. Those that it lacks are left
+/// out. Call it off the GUI thread.
+std::map<Label, Label> renumberLabels(const CallLabels& from, std::span<const Label> wanted,
+                                      const CallLabels& to);
 
 FunctionKey functionKey(const CallLabels& labels, Label label);
 bool isFunction(const CallLabels& labels, Label label, const FunctionKey& key);
 
 /// The total, what the transforms left of it, and the weighting's remark.
-QString summarizeCosts(const CallCosts& costs);
+QString summarizeCosts(const CallCosts& costs, CompareBy by);
 /// Why there is nothing to show; empty when there is something.
 QString explainNoCosts(const CostSeries& series);
 

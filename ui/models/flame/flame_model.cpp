@@ -4,6 +4,52 @@
 #include <utility>
 
 namespace perfscope {
+namespace {
+
+/// The widest box of `label` that `caller` calls, directly or through inlined functions.
+const FlameBox* calleeThroughInlined(const FlameGraph& graph, const FlameBox& caller, Label label) {
+    const FlameBox* widest = nullptr;
+    std::vector<const FlameBox*> open{&caller};
+    while (!open.empty()) {
+        const FlameBox& box = *open.back();
+        open.pop_back();
+        for (const FlameBox& child : graph.childrenOf(box)) {
+            if (child.label == label) {
+                widest = widest == nullptr || child.width > widest->width ? &child : widest;
+            } else if (graph.labels().isInlined(child.label)) {
+                open.push_back(&child);
+            }
+        }
+    }
+    return widest;
+}
+
+/// As much of a zoom path as can be found under other names, which may add inlined frames to it.
+std::vector<Label> findZoomAgain(const CallLabels& old,
+                                 const std::shared_ptr<const CallCosts>& costs,
+                                 FlameRequest request, const std::stop_token& stop) {
+    const std::vector<Label> path = std::exchange(request.zoom, {});
+    const std::map<Label, Label> numbers = renumberLabels(old, path, costs->labels());
+    // A box too narrow for one graph is in the next, which is zoomed to its caller.
+    for (auto step = path.begin(); step != path.end() && numbers.contains(*step);) {
+        const FlameGraph graph(costs, request, stop);
+        const FlameBox* box = &graph.zoomed();
+        for (; step != path.end() && numbers.contains(*step); ++step) {
+            const FlameBox* callee = calleeThroughInlined(graph, *box, numbers.at(*step));
+            if (callee == nullptr) {
+                break;
+            }
+            box = callee;
+        }
+        if (box == &graph.zoomed()) {
+            break;
+        }
+        request.zoom = graph.pathTo(*box);
+    }
+    return request.zoom;
+}
+
+} // namespace
 
 /// Brings a result up to date, and keeps the parts of it that still hold.
 struct FlameModel::Job {
@@ -31,11 +77,11 @@ struct FlameModel::Job {
 
     void updateGraph(Result& result, const std::stop_token& stop) const {
         FlameRequest wanted = request;
-        if (last.costs && !numbersAlike(last.costs->labels(), result.costs->labels())) {
-            wanted.zoom.clear();
-        }
         if (result.costs->baseline() == nullptr) {
             wanted.widths = Side::Current;
+        }
+        if (last.costs && !numbersAlike(last.costs->labels(), result.costs->labels())) {
+            wanted.zoom = findZoomAgain(last.costs->labels(), result.costs, wanted, stop);
         }
         if (!result.graph || result.request != wanted) {
             result.request = wanted;

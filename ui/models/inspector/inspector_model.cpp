@@ -39,7 +39,7 @@ DetailSection eventSummary(const Profile& profile, const Field& comm,
         period += group.period;
     }
     DetailSection section{
-        "Threads: " + event.name,
+        event.name + " by command",
         {{"All", formatQuantity(period, event.periodUnit), "The sum of the periods"}}};
     for (const Group& group : groups.first(std::min(groups.size(), kMostSummaryRows))) {
         const double share = static_cast<double>(group.period) / std::max<double>(period, 1);

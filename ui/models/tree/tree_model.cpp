@@ -21,6 +21,28 @@ bool groupsTasks(TreeGrouping grouping) {
     return grouping == TreeGrouping::Process || grouping == TreeGrouping::Thread;
 }
 
+/// The same rows under other names. One that has no counterpart gets a key that no row has.
+TreeOutline renumberOutline(TreeOutline outline, const CallLabels& from, const CallLabels& to) {
+    const auto isOfFunction = [](const OpenNode& node) {
+        return node.key.kind == RowKind::Function;
+    };
+    std::vector<Label> labels;
+    for (const OpenNode& node : outline) {
+        if (isOfFunction(node)) {
+            labels.push_back(node.key.label());
+        }
+    }
+    const std::map<Label, Label> numbers = renumberLabels(from, labels, to);
+    for (OpenNode& node : outline) {
+        if (isOfFunction(node)) {
+            const auto found = numbers.find(node.key.label());
+            node.key.id = static_cast<std::uint32_t>(found != numbers.end() ? indexOf(found->second)
+                                                                            : to.size());
+        }
+    }
+    return outline;
+}
+
 } // namespace
 
 struct TreeModel::Job {
@@ -49,9 +71,10 @@ struct TreeModel::Job {
                       keepsCosts ? last->tree().sharedCosts() : findCosts(snapshot, stop), options);
         Result result{.columns = std::make_shared<const TreeColumns>(
                           tree, ratio.value_or(usualRatio(tree->costs())), compareBy)};
-        result.continues = last && last->tree().options().shape == options.shape &&
-                           last->tree().options().grouping == options.grouping &&
-                           numbersAlike(last->tree().costs().labels(), tree->costs().labels());
+        const bool isSameKind = last && last->tree().options().shape == options.shape &&
+                                last->tree().options().grouping == options.grouping;
+        result.continues =
+            isSameKind && numbersAlike(last->tree().costs().labels(), tree->costs().labels());
         const bool keepsOrder =
             last && order.column < last->all().size() &&
             order.column < result.columns->all().size() &&
@@ -59,7 +82,11 @@ struct TreeModel::Job {
              last->all()[order.column].title == result.columns->all()[order.column].title);
         result.order = keepsOrder ? order : TreeOrder{};
 
-        TreeOutline wanted = result.continues ? expanded : TreeOutline();
+        TreeOutline wanted = isSameKind ? expanded : TreeOutline();
+        if (isSameKind && !result.continues) {
+            wanted = renumberOutline(std::move(wanted), last->tree().costs().labels(),
+                                     tree->costs().labels());
+        }
         for (OpenNode& node : wanted) {
             node.level = keepsTree ? node.level : nullptr;
         }

@@ -74,16 +74,32 @@ void HistogramChart::addPercentiles(PlotScene& scene) const {
     }
     const std::array<std::pair<const char*, std::uint64_t>, 3> marks{
         {{"p50", summary_.p50}, {"p90", summary_.p90}, {"p99", summary_.p99}}};
-    int line = 0;
+    // A low chart has no room for a label at each rule: they would hide its bars.
+    constexpr int kLinesForLabelsAtRules = 12;
+    const bool isLow = height() < kLinesForLabelsAtRules * fontMetrics().height();
+    const auto isOnRight = [&](std::uint64_t value) {
+        return logPosition(value) > (scene.x.low + scene.x.high) / 2;
+    };
+    QStringList texts;
     for (const auto& [name, value] : marks) {
         const double position = logPosition(value);
-        const bool onRight = position > (scene.x.low + scene.x.high) / 2;
         scene.rules.push_back({Qt::Vertical, position});
+        texts << QStringLiteral("%1 %2").arg(name, quantityLabel(value, unit_));
+        if (!isLow) {
+            scene.labels.push_back(
+                {.at = {position, top_},
+                 .text = texts.back(),
+                 .anchor = Qt::AlignTop | (isOnRight(value) ? Qt::AlignRight : Qt::AlignLeft),
+                 .line = static_cast<int>(texts.size()) - 1,
+                 .hasBackground = true});
+        }
+    }
+    if (isLow) {
+        const bool leftIsFree = isOnRight(summary_.p50);
         scene.labels.push_back(
-            {.at = {position, top_},
-             .text = QStringLiteral("%1 %2").arg(name, quantityLabel(value, unit_)),
-             .anchor = Qt::AlignTop | (onRight ? Qt::AlignRight : Qt::AlignLeft),
-             .line = line++,
+            {.at = {leftIsFree ? scene.x.low : scene.x.high, top_},
+             .text = texts.join(QStringLiteral(" · ")),
+             .anchor = Qt::AlignTop | (leftIsFree ? Qt::AlignLeft : Qt::AlignRight),
              .hasBackground = true});
     }
 }

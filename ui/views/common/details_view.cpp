@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t kLongestOpenSection = 130;
 constexpr std::size_t kMeasuredDetailRows = 130;
+constexpr std::size_t kMeasuredValueBytes = 400;
 constexpr int kDetailIndent = 12;
 constexpr int kDetailGap = 12;
 constexpr int kDetailRowPadding = 3;
@@ -40,11 +41,12 @@ public:
         const QColor muted = isSelected ? strong : theme().mutedText;
         QRect rest = option.rect.adjusted(2, 0, -2, 0);
         const auto write = [&](std::string_view text, const QColor& color, int room) {
+            // The end of a path says more than its beginning.
+            const Qt::TextElideMode cut = text.starts_with('/') ? Qt::ElideLeft : Qt::ElideRight;
             QRect used;
             painter->setPen(color);
-            painter->drawText(
-                rest, Qt::AlignVCenter | Qt::TextSingleLine,
-                painter->fontMetrics().elidedText(toQString(text), Qt::ElideRight, room), &used);
+            painter->drawText(rest, Qt::AlignVCenter | Qt::TextSingleLine,
+                              painter->fontMetrics().elidedText(toQString(text), cut, room), &used);
             return used.width();
         };
         painter->save();
@@ -59,9 +61,15 @@ public:
         } else {
             const int section = index.parent().row();
             const int nameRoom = std::min(nameWidth(section, option.fontMetrics), rest.width() / 2);
-            write(row->name, muted, nameRoom);
-            rest.adjust(nameRoom + kDetailGap, 0, 0, 0);
-            rest.adjust(write(row->value, strong, rest.width()) + kDetailGap, 0, 0, 0);
+            const int nameEnd = write(row->name, muted, nameRoom);
+            // A value too long for its column also takes the room that its name leaves.
+            const int latestStart = rest.width() - kDetailGap - 1 -
+                                    option.fontMetrics.horizontalAdvance(
+                                        toQString(row->value.substr(0, kMeasuredValueBytes)));
+            rest.adjust(std::max(nameEnd, std::min(nameRoom, latestStart)) + kDetailGap, 0, 0, 0);
+            if (!row->value.empty()) {
+                rest.adjust(write(row->value, strong, rest.width()) + kDetailGap, 0, 0, 0);
+            }
             if (model_.sections()[section].rows.front().name == "0" || row->value.empty()) {
                 write(row->explanation, muted, rest.width());
             }

@@ -22,6 +22,8 @@ struct TabType {
     std::string recordHint;
     /// The deepest naming that changes its picture, which is what `render` waits for.
     NameDepth needs = NameDepth::Lines;
+    /// Shown in place of the first tab when no view was asked for.
+    bool opensFirst = false;
     /// Called when the tab is first shown. The widget is destroyed before its trace is closed.
     std::function<QWidget*(Session&, QWidget* parent)> create;
 

@@ -114,6 +114,7 @@ const Registration<TabType> kDispatchTab{{
     .recordHint = "perf record -a -e sched:sched_switch,vpa_dtl/dtl_all/ -c 10000000, on a "
                   "shared-processor POWER partition",
     .needs = NameDepth::Symbols,
+    .opensFirst = true,
     .create = createTab<DispatchTab>,
 }};
 

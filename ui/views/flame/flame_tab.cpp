@@ -25,8 +25,8 @@ public:
         splitter->addWidget(view_);
         splitter->addWidget(changes_);
         splitter->setChildrenCollapsible(false);
-        constexpr int kGraphPart = 5400;
-        constexpr int kTablePart = 4600;
+        constexpr int kGraphPart = 4600;
+        constexpr int kTablePart = 5400;
         splitter->setSizes({kGraphPart, kTablePart});
         changes_->hide();
 
@@ -107,7 +107,8 @@ private:
         colorKey_->setTextFormat(Qt::RichText);
         connect(view_, &FlameView::described, this, [this](const QString& text) {
             const bool isAboutAll = text.isEmpty() && model_->graph() != nullptr;
-            status_->setText(isAboutAll ? summarizeCosts(model_->graph()->costs()) : text);
+            status_->setText(
+                isAboutAll ? summarizeCosts(model_->graph()->costs(), model_->compareBy()) : text);
         });
         QHBoxLayout* row = controlRow();
         row->addWidget(status_, 1);

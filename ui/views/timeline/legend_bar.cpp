@@ -17,7 +17,7 @@ constexpr int kSwatchRoom = 13;
 constexpr int kLegendSpacing = 9;
 constexpr int kLongestLegendLabel = 260;
 constexpr int kMostLegendLines = 3;
-constexpr double kSwatchEdge = 0.25;
+constexpr double kSwatchEdge = 0.55;
 
 } // namespace
 

@@ -9,6 +9,7 @@
 #include <QHeaderView>
 #include <QScopedValueRollback>
 #include <QScrollBar>
+#include <QTimer>
 
 #include <algorithm>
 
@@ -93,9 +94,14 @@ CallTreeView::CallTreeView(TreeModel& model, QWidget* parent)
     connect(this, &QTreeView::expanded, this, [this](const QModelIndex& index) {
         items_.setExpanded(index, true);
         model_.open(index, Descent::OneLevel);
-        deepestOpened_ = std::max(deepestOpened_, depthOfRow(index) + 1);
-        fitNameColumn();
     });
+    // Later, since finding the rows in view lays out the whole tree.
+    auto* refit = new QTimer(this);
+    refit->setSingleShot(true);
+    refit->callOnTimeout(this, &CallTreeView::fitNameColumn);
+    connect(this, &QTreeView::expanded, refit, qOverload<>(&QTimer::start));
+    connect(this, &QTreeView::collapsed, refit, qOverload<>(&QTimer::start));
+    connect(verticalScrollBar(), &QScrollBar::valueChanged, refit, qOverload<>(&QTimer::start));
     connect(this, &QTreeView::collapsed, this,
             [this](const QModelIndex& index) { items_.setExpanded(index, false); });
     connect(this, &QTreeView::clicked, &items_, &TreeItems::showMore);
@@ -156,7 +162,6 @@ void CallTreeView::restorePlace() {
         static_cast<int>(order.column),
         order.direction == SortOrder::Ascending ? Qt::AscendingOrder : Qt::DescendingOrder);
     setRootIsDecorated(options.shape != TreeShape::Flat || options.grouping != TreeGrouping::None);
-    deepestOpened_ = 0;
     for (const QModelIndex& row : items_.openRows()) {
         expand(row);
     }
@@ -246,9 +251,14 @@ void CallTreeView::fitColumns() {
 
 void CallTreeView::fitNameColumn() {
     constexpr int kRoomForNames = 230;
+    int deepest = 0;
+    for (QModelIndex row = indexAt({0, 0}).siblingAtColumn(0);
+         row.isValid() && visualRect(row).top() < height(); row = indexBelow(row)) {
+        deepest = std::max(deepest, depthOfRow(row));
+    }
     const int others = header()->length() - columnWidth(0);
-    setColumnWidth(
-        0, std::max(viewport()->width() - others, kRoomForNames + deepestOpened_ * kIndentation));
+    setColumnWidth(0,
+                   std::max(viewport()->width() - others, kRoomForNames + deepest * kIndentation));
 }
 
 void CallTreeView::resizeEvent(QResizeEvent* event) {
@@ -277,7 +287,6 @@ void CallTreeView::contextMenuEvent(QContextMenuEvent* event) {
             items_.setExpanded(row, false);
         }
         collapseAll();
-        deepestOpened_ = 0;
         fitNameColumn();
     });
     functionActions_->addTo(*menu);

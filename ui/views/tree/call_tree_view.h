@@ -57,7 +57,6 @@ private:
     /// The current row changes without the user's doing, so the session is not told.
     bool isQuiet_ = false;
     bool selectsEndOfPath_ = false;
-    int deepestOpened_ = 0;
 };
 
 } // namespace perfscope

@@ -169,7 +169,7 @@ private:
         const bool omitsBaseline =
             model_->session().baseline() && tree.costs().baseline() == nullptr;
         status_->setText(
-            summarizeCosts(tree.costs()) +
+            summarizeCosts(tree.costs(), model_->compareBy()) +
             (omitsBaseline ? tr("  Groups cannot be compared with another trace.") : QString()));
         neighbours_->setVisible(tree.options().shape == TreeShape::Flat && reason.isEmpty());
     }

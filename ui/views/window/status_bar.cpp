@@ -37,7 +37,7 @@ StatusBar::StatusBar(Session& session, QWidget* parent)
     notices_->setObjectName("noticeCount");
     notices_->setAutoRaise(true);
     notices_->setToolTip(tr("Show them in Info"));
-    symbols_->setText(tr("Own symbol files"));
+    symbols_->setText(tr("Custom symbol paths"));
     symbols_->setToolTip(tr("Names come from files that you chose. Click to see which."));
     symbols_->setAutoRaise(true);
     progress_->setAccessibleName(tr("Progress"));

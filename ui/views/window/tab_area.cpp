@@ -36,7 +36,10 @@ TabArea::TabArea(Session& session, const std::string& first, QWidget* parent)
             setTabToolTip(addTab(page, toQString(type.title)), tr("Ctrl+%1").arg(types_.size()));
         }
     }
-    showTab(first);
+    const auto preferred = std::ranges::find_if(types_, &TabType::opensFirst);
+    if (!showTab(first) && preferred != types_.end()) {
+        showTab((*preferred)->name);
+    }
     buildCurrent();
     connect(this, &QTabWidget::currentChanged, this, &TabArea::buildCurrent);
 }

@@ -15,7 +15,7 @@ namespace {
 constexpr auto kTimelineShareKey = "layout/timelineShare";
 constexpr auto kInspectorShareKey = "layout/inspectorShare";
 constexpr double kLargestDefaultTimelineShare = 0.42;
-constexpr int kDefaultInspectorCharacters = 42;
+constexpr int kDefaultInspectorCharacters = 47;
 constexpr QSize kSmallestPane(200, 80);
 
 void rememberShareOnDrag(QSplitter& splitter, int pane, const char* key) {

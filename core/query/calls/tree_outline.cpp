@@ -1,5 +1,6 @@
 #include "core/query/calls/tree_outline.h"
 
+#include <algorithm>
 #include <map>
 
 namespace perfscope {
@@ -60,6 +61,10 @@ OpenedPath openPath(const TreeColumns& columns, TreeOrder order, const TreeLevel
     const CallTree& tree = columns.tree();
     const bool isTopDown = tree.options().shape == TreeShape::TopDown;
     const bool seeksMatch = !tree.options().search.empty() && !tree.matches(level.keyOf(row));
+    // Cost that spreads over many callees would otherwise lead on to a single sample.
+    constexpr std::uint64_t kCoolingFactor = 50;
+    const std::uint64_t coldCost =
+        tree.options().search.empty() ? level.cost(row, 0).total / kCoolingFactor : 0;
     OpenedPath path;
     for (const TreeLevel* above = &level;;) {
         const bool isFunction = above->kind == RowKind::Function;
@@ -67,7 +72,7 @@ OpenedPath openPath(const TreeColumns& columns, TreeOrder order, const TreeLevel
             isTopDown && isFunction && !seeksMatch ? above->cost(row, 0).self : 0;
         SharedLevel below = tree.children(*above, row, stop);
         const std::optional<std::size_t> next = hottestRow(tree, *below);
-        const bool goesOn = next && below->cost(*next, 0).total > ownCost;
+        const bool goesOn = next && below->cost(*next, 0).total > std::max(ownCost, coldCost);
         if (!goesOn && !path.nodes.empty()) {
             return path;
         }

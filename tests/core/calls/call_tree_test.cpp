@@ -148,6 +148,14 @@ TEST_CASE("the hottest path ends where a function's own code costs most", "[call
           Frames{"scan", "parse", "serve", "main"});
 }
 
+TEST_CASE("the hottest path ends where the cost spreads thin", "[calls]") {
+    NamedStacks trace;
+    for (int callee = 0; callee < 100; ++callee) {
+        trace.add("main;run;pass" + std::to_string(callee), 1);
+    }
+    CHECK(hottestPathOf(columnsOf(costsOf(trace.load()))) == Frames{"main", "run"});
+}
+
 TEST_CASE("a search hides other branches, keeps true costs, and leads to its match", "[calls]") {
     const TreeColumns columns = columnsOf(costsOf(shop()), {.search = "FORM"});
     const SharedLevel below = columns.tree().children(*columns.tree().roots(), 0);

@@ -3,6 +3,8 @@
 #include "core/perfdata/features.h"
 #include "core/symbols/files/archives.h"
 
+#include <elfutils/version.h>
+
 #include <algorithm>
 
 namespace perfscope {
@@ -159,6 +161,10 @@ bool ElfFile::hasDwarf() const {
 }
 
 void ElfFile::unpackZstdSections() {
+    // Later versions unpack them, and find no lines in sections that were unpacked here.
+    if (_ELFUTILS_PREREQ(0, 189)) {
+        return;
+    }
     constexpr GElf_Word kZstdCompression = 2;
     for (const ElfSection& part : sections_) {
         GElf_Chdr compression{};

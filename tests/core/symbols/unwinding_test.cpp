@@ -33,14 +33,20 @@ std::filesystem::path recordMixed(const TemporaryFolder& folder, const std::stri
     return folder / "perf.data";
 }
 
-/// Leaf first, as perf prints them: the offset of each frame's instruction in its binary.
+/// perf 6.1 prints a frame's offset in its binary and perf 6.12 its address, which agree in this.
+FileOffset placeInPage(FileOffset offset) {
+    constexpr FileOffset kPageSize = 4096;
+    return offset % kPageSize;
+}
+
+/// Leaf first, as perf prints them: the place of each frame's instruction in its page.
 std::vector<std::vector<FileOffset>> stacksByPerf(const std::filesystem::path& trace) {
     std::vector<std::vector<FileOffset>> stacks;
     std::istringstream lines(
         mustRun({"perf", "script", "--no-inline", "-F", "tid,ip", "-i", trace}));
     for (std::string line; std::getline(lines, line);) {
         if (line.starts_with('\t')) {
-            stacks.back().push_back(std::stoull(line, nullptr, 16));
+            stacks.back().push_back(placeInPage(std::stoull(line, nullptr, 16)));
         } else if (!line.empty()) {
             stacks.emplace_back();
         }
@@ -64,12 +70,14 @@ TEST_CASE("DWARF stacks of optimised C++ agree with perf script", "[symbols]") {
         for (const FrameId frame : trace.stacks[trace.samples.stack[sample]]) {
             stacks[sample].push_back(trace.stacks.frames[frame].mapping == kNoMapping
                                          ? 0
-                                         : lookupOffsetOf(trace, frame));
+                                         : placeInPage(lookupOffsetOf(trace, frame)));
         }
         roots.insert(stacks[sample].back());
     }
     // perf takes one off the address of a signal trampoline, as if it followed a call.
-    const auto isSame = [](FileOffset ours, FileOffset perfs) { return ours - perfs <= 1; };
+    const auto isSame = [](FileOffset ours, FileOffset perfs) {
+        return placeInPage(ours - perfs) <= 1;
+    };
     std::size_t rooted = 0;
     std::size_t agreeing = 0;
     for (std::size_t sample = 0; sample < expected.size(); ++sample) {

@@ -157,16 +157,16 @@ Profile loadBytes(std::string_view bytes, const LoadOptions& options) {
     return loadProfile(folder.write("perf.data", bytes), options);
 }
 
-std::vector<std::string> columnOf(const Profile& profile, std::string_view name) {
-    const Field field = profile.trace->fields.require(name);
+std::vector<std::string> columnOf(const Profile& profile, std::string_view field) {
+    const Field found = profile.trace->fields.require(field);
     std::vector<SampleIndex> samples(profile.trace->samples.size());
     std::iota(samples.begin(), samples.end(), 0);
     std::vector<FieldValue> values(samples.size());
-    field.read(profile, samples, values);
+    found.read(profile, samples, values);
     std::vector<std::string> cells;
     cells.reserve(values.size());
     for (const FieldValue value : values) {
-        cells.push_back(value ? field.plain(profile, *value) : "");
+        cells.push_back(value ? found.plain(profile, *value) : "");
     }
     return cells;
 }

@@ -19,7 +19,7 @@ const DetailRow* DetailsModel::rowAt(const QModelIndex& index) const {
 }
 
 QModelIndex DetailsModel::index(int row, int column, const QModelIndex& parent) const {
-    return hasIndex(row, column, parent) ? createIndex(row, column, quintptr(parent.row() + 1))
+    return hasIndex(row, column, parent) ? createIndex(row, column, quintptr(parent.row()) + 1)
                                          : QModelIndex();
 }
 

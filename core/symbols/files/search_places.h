@@ -40,16 +40,16 @@ public:
     std::vector<Place> ofSharedDwarf(const std::filesystem::path& debugFile, const BuildId& id,
                                      const std::filesystem::path& link) const;
     std::vector<Place> ofCachedKallsyms(const BuildId& id) const;
-    /// A jitdump or a perf map, which the runtime wrote at `path`.
-    std::vector<Place> ofJitLog(const Binary& binary, const std::filesystem::path& path) const;
+    /// A jitdump or a perf map, which the runtime wrote at `file`.
+    std::vector<Place> ofJitLog(const Binary& binary, const std::filesystem::path& file) const;
     std::vector<Place> ofBundles() const;
 
 private:
-    void addCached(std::vector<Place>& places, const std::string& path, const BuildId& id,
+    void addCached(std::vector<Place>& places, const std::string& recorded, const BuildId& id,
                    std::string_view member) const;
-    void addUnderRoots(std::vector<Place>& places, const std::filesystem::path& path) const;
+    void addUnderRoots(std::vector<Place>& places, const std::filesystem::path& file) const;
     void addKernelImages(std::vector<Place>& places) const;
-    void addRecordedPath(std::vector<Place>& places, const std::filesystem::path& path) const;
+    void addRecordedPath(std::vector<Place>& places, const std::filesystem::path& file) const;
 
     SymbolOptions options_;
     std::filesystem::path trace_;

@@ -122,10 +122,10 @@ const KernelSymbols::List& KernelSymbols::cached() const {
 const KernelSymbols::List& KernelSymbols::running() const {
     return running_.get([&] {
         const bool hasId = !kernel_.buildId.empty();
-        const List another{.status = SymbolStatus::Mismatched,
-                           .explanation =
-                               "The running kernel is not the recorded one. Give its "
-                               "symbols with --kallsyms or --vmlinux."};
+        List another{.status = SymbolStatus::Mismatched,
+                     .explanation =
+                         "The running kernel is not the recorded one. Give its "
+                         "symbols with --kallsyms or --vmlinux."};
         if (hasId ? !isSameBuild(kernel_.buildId, runningKernelBuildId())
                   : !namesRunningKernel(finder_.host())) {
             return another;

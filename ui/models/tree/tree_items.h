@@ -76,7 +76,7 @@ private:
     std::optional<std::size_t> nodeBelow(const QModelIndex& index) const;
     QModelIndex indexOfNode(std::size_t node) const;
     void appendNode(const OpenNode& open, std::size_t parent, int place);
-    void showUpTo(std::size_t node, std::size_t count);
+    void showUpTo(std::size_t number, std::size_t count);
     QVariant toolTip(const Row& row, int column) const;
 
     std::shared_ptr<const TreeColumns> columns_;

@@ -158,7 +158,7 @@ void RecordForm::addFileRows(const RecordChoices& choices) {
 }
 
 QLineEdit* RecordForm::makeLineEdit(const QString& name, const QString& text,
-                                    const QString& placeholder) {
+                                    const QString& placeholder) const {
     auto* edit = new QLineEdit(text);
     edit->setObjectName(name);
     edit->setPlaceholderText(placeholder);

@@ -31,7 +31,8 @@ private:
     QWidget* makeProcessList();
     void addPresetRows(const RecordChoices& choices);
     void addFileRows(const RecordChoices& choices);
-    QLineEdit* makeLineEdit(const QString& name, const QString& text, const QString& placeholder);
+    QLineEdit* makeLineEdit(const QString& name, const QString& text,
+                            const QString& placeholder) const;
     QWidget* withBrowseButton(QLineEdit* edit, const QString& purpose,
                               const std::function<void()>& browse);
     void addRow(const QString& label, QWidget* field, QWidget* buddy);

@@ -25,7 +25,7 @@ QComboBox* choiceBox(const char* objectName, const QString& name, const QStringL
 }
 
 template <typename React>
-void addCheckedAction(QMenu& menu, const QString& text, bool checked, React react) {
+void addCheckedAction(QMenu& menu, const QString& text, bool checked, const React& react) {
     QAction* action = menu.addAction(plainMenuText(text), &menu, react);
     action->setCheckable(true);
     action->setChecked(checked);

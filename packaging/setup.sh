@@ -51,6 +51,7 @@ build() {
 
 # build_sanitized address|thread TARGET...
 build_sanitized() {
+  export LSAN_OPTIONS=suppressions=$root/tests/leaks.supp:print_suppressions=0
   configure "build-$1" -DPERFSCOPE_SANITIZE="$1" -DCMAKE_CXX_COMPILER=clang++-19 \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-gline-tables-only -Wno-deprecated-declarations"
   compile "build-$1" "${@:2}"

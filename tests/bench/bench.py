@@ -133,7 +133,8 @@ def interaction(setting: Setting) -> None:
                 ("5 M dispatch entries, 1,024 vCPUs", "dispatch", {"samples": 5_000_000, "cpus": 1024}, "frames"),
                 ("5 M samples, 1 M stacks", "cpu", {"samples": 5_000_000, "stacks": 1_000_000}, "queries"),
                 ("5 M memory samples", "memory", {"samples": 5_000_000}, "memory")]:
-            lines = subprocess.check_output([setting.helper, actions, setting.generated(kind, **shape)], text=True)
+            lines = subprocess.check_output([setting.helper, actions, setting.generated(kind, **shape)],
+                                            text=True, stderr=subprocess.DEVNULL)
             yield from ([title, *line.split("\t")] for line in lines.splitlines())
 
     print_table(["Trace", "In the window", "Time"], rows())

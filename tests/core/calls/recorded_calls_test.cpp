@@ -30,7 +30,7 @@ std::optional<std::filesystem::path> recordCallsProgram(const TemporaryFolder& f
         WARN("Skipped: it needs perf and a C compiler.");
         return std::nullopt;
     }
-    const std::filesystem::path data = folder / (name + ".data");
+    std::filesystem::path data = folder / (name + ".data");
     REQUIRE(runProgram({"perf", "record", "-N", "-g", "-e", "cpu-clock:u", "-F", "4000", "-o", data,
                         program})
                 .status == 0);

@@ -64,9 +64,9 @@ TEST_CASE("The heat map spreads a steal over the time that it lasted", "[dispatc
     const DispatchSelection selection(profile, {});
     const HeatArea area{{1 * kDispatchMs, 11 * kDispatchMs}, 0, 2};
     const StealGrid each = stealGrid(selection, {area, 10, 2});
-    std::vector<Nanoseconds> victim;
-    for (std::size_t column = 0; column < 10; ++column) {
-        victim.push_back(each.heat.at(column, 1) / 1000);
+    std::vector<Nanoseconds> victim(10);
+    for (std::size_t column = 0; column < victim.size(); ++column) {
+        victim[column] = each.heat.at(column, 1) / 1000;
     }
     CHECK(victim == std::vector<Nanoseconds>{0, 0, 0, 1000, 1000, 500, 500, 0, 100, 0});
 

@@ -43,6 +43,7 @@ TEST_CASE("A histogram gives its numbers and selects values", "[charts]") {
 
 TEST_CASE("The keyboard reaches bars that are scrolled out of sight", "[charts]") {
     std::vector<Bar> bars;
+    bars.reserve(40);
     for (std::uint64_t index = 0; index < 40; ++index) {
         bars.push_back({QStringLiteral("bar %1").arg(index), {(40 - index) * 1000}});
     }

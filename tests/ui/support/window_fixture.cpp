@@ -12,7 +12,10 @@ WindowFixture::WindowFixture() : window_(std::make_unique<MainWindow>(session_))
     window_->resize(1366, 768);
     window_->show();
     window_->activateWindow();
-    REQUIRE(QTest::qWaitForWindowActive(window_.get()));
+    // The benchmark uses this and showTab outside any test case, where Catch2 cannot assert.
+    if (!QTest::qWaitForWindowActive(window_.get())) {
+        throw std::runtime_error("the window did not become active");
+    }
 }
 
 WindowFixture::WindowFixture(const TraceWriter& trace, const LoadOptions& options)
@@ -34,7 +37,9 @@ WindowFixture::~WindowFixture() {
 }
 
 void WindowFixture::showTab(const std::string& name) {
-    REQUIRE(find<TabArea>().showTab(name));
+    if (!find<TabArea>().showTab(name)) {
+        throw std::logic_error("the trace has no tab called " + name);
+    }
     settle();
 }
 

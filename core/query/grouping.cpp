@@ -17,6 +17,8 @@ namespace {
 /// The event, then for each field whether it is absent, and its value.
 using GroupKey = absl::InlinedVector<std::uint64_t, 7>;
 using GroupsByKey = absl::node_hash_map<GroupKey, Group>;
+/// Few groups usually take most samples, and these spare them the table's hashing.
+using RecentGroups = std::array<GroupsByKey::value_type*, 4096>;
 using BlockValues = std::vector<std::vector<FieldValue>>;
 
 BlockValues readFields(const Profile& profile, std::span<const Field> fields,
@@ -35,12 +37,11 @@ void addToSum(FieldValue& sum, FieldValue value) {
 }
 
 void addBlock(const Profile& profile, std::span<const SampleIndex> block, std::span<const Field> by,
-              std::span<const Field> summed, GroupsByKey& groups) {
+              std::span<const Field> summed, GroupsByKey& groups, RecentGroups& recent) {
     const BlockValues keys = readFields(profile, by, block);
     const BlockValues addends = readFields(profile, summed, block);
-    GroupKey key(1 + 2 * by.size());
-    // Few groups usually take most samples, and these spare them the table's hashing.
-    std::array<GroupsByKey::value_type*, 256> recent{};
+    GroupKey ownedKey(1 + 2 * by.size());
+    const std::span key(ownedKey);
     for (std::size_t index = 0; index < block.size(); ++index) {
         const EventId event = profile.trace->samples.event[block[index]];
         key[0] = indexOf(event);
@@ -50,7 +51,7 @@ void addBlock(const Profile& profile, std::span<const SampleIndex> block, std::s
         }
         auto*& entry = recent[(key.front() * 31 + key.back()) % recent.size()];
         if (entry == nullptr || std::ranges::mismatch(key, entry->first).in1 != key.end()) {
-            entry = &*groups.try_emplace(key).first;
+            entry = &*groups.try_emplace(ownedKey).first;
         }
         Group& group = entry->second;
         if (group.samples++ == 0) {
@@ -86,8 +87,9 @@ std::vector<Group> groupSamples(const Profile& profile, const SampleSet& samples
                                 std::span<const Field> by, std::span<const Field> summed,
                                 const std::stop_token& stop) {
     std::vector<GroupsByKey> parts(workerCount());
+    std::vector<RecentGroups> recent(parts.size());
     samples.forEachBlock(stop, [&](std::size_t, std::span<const SampleIndex> block) {
-        addBlock(profile, block, by, summed, parts[workerIndex()]);
+        addBlock(profile, block, by, summed, parts[workerIndex()], recent[workerIndex()]);
     });
 
     std::vector<ValueOrder> orders;

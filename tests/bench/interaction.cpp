@@ -36,7 +36,8 @@ void printTime(std::string_view title, double milliseconds) {
 
 void printQuantile(std::string_view title, std::vector<double> times, double quantile) {
     std::ranges::sort(times);
-    printTime(title, times[static_cast<std::size_t>(quantile * static_cast<double>(times.size() - 1))]);
+    printTime(title,
+              times[static_cast<std::size_t>(quantile * static_cast<double>(times.size() - 1))]);
 }
 
 class TimedWindow : public WindowFixture {
@@ -82,7 +83,8 @@ double longestStallDuring(const Action& action) {
     QElapsedTimer sinceTick;
     qint64 longest = 0;
     QTimer ticker;
-    QObject::connect(&ticker, &QTimer::timeout, [&] { longest = std::max(longest, sinceTick.restart()); });
+    QObject::connect(&ticker, &QTimer::timeout,
+                     [&] { longest = std::max(longest, sinceTick.restart()); });
     sinceTick.start();
     ticker.start(1);
     action();
@@ -101,7 +103,8 @@ double slowestCancel(const std::filesystem::path& trace, double loadMilliseconds
                 return;
             }
         });
-        std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(share * loadMilliseconds));
+        std::this_thread::sleep_for(
+            std::chrono::duration<double, std::milli>(share * loadMilliseconds));
         progress.cancel();
         slowest = std::max(slowest, millisecondsOf([&] { loader.join(); }));
     }
@@ -124,12 +127,14 @@ void timeTimeline(TimedWindow& window) {
     timeline.viewport().showAll();
 }
 
-void timeScrolling(std::string_view title, QScrollBar& bar) {
+void timeScrolling(TimedWindow& window, std::string_view title, const QWidget& pane) {
+    const QList<QScrollBar*> bars = pane.findChildren<QScrollBar*>();
+    QScrollBar& bar = **std::ranges::max_element(bars, {}, &QScrollBar::maximum);
     constexpr int kSteps = 200;
     std::vector<double> times;
     for (int step = 1; step <= kSteps; ++step) {
         const auto place = static_cast<int>(std::int64_t{bar.maximum()} * step / kSteps);
-        times.push_back(TimedWindow::frame([&] { bar.setValue(place); }));
+        times.push_back(window.result([&] { bar.setValue(place); }));
     }
     printQuantile(fmt::format("{}, p99 frame", title), times, 0.99);
 }
@@ -142,9 +147,10 @@ void timeFrames(const std::filesystem::path& trace) {
     printTime("Longest stall while loading",
               longestStallDuring([&] { loading = millisecondsOf([&] { window.load(trace); }); }));
     timeTimeline(window);
-    timeScrolling("Scroll the tracks", *window.find<TimelineView>().findChild<QScrollBar*>());
+    timeScrolling(window, "Scroll the tracks", window.find<TimelineView>());
     window.showTab("samples");
-    timeScrolling("Scroll the sample table", *window.find<SampleTableView>().verticalScrollBar());
+    timeScrolling(window, "Scroll the sample table",
+                  *window.find<SampleTableView>().parentWidget());
     printTime("Slowest cancel", slowestCancel(trace, loading));
 }
 
@@ -153,7 +159,8 @@ void timeQueries(const std::filesystem::path& trace) {
     window.load(trace);
     window.showTab("flame");
     window.timeNewRanges("New range to flame graph");
-    printTime("New filter to flame graph", window.result([&] { window.session().setFilter("cpu >= 8"); }));
+    printTime("New filter to flame graph",
+              window.result([&] { window.session().setFilter("cpu >= 8"); }));
     window.result([&] { window.session().setFilter(""); });
 
     printTime("Open the tree", window.result([&] { window.showTab("tree"); }));
@@ -171,8 +178,10 @@ void timeQueries(const std::filesystem::path& trace) {
     QHeaderView& header = *window.find<SampleTableView>().horizontalHeader();
     times.clear();
     for (int column = 0; column < header.count(); ++column) {
-        const QPoint place(header.sectionViewportPosition(column) + header.sectionSize(column) / 2, 5);
-        times.push_back(window.result([&] { QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, place); }));
+        const QPoint place(header.sectionViewportPosition(column) + header.sectionSize(column) / 2,
+                           5);
+        times.push_back(window.result(
+            [&] { QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, place); }));
     }
     printQuantile("Sort the table, slowest column", times, 1);
 }

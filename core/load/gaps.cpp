@@ -36,7 +36,9 @@ public:
     // earlier time. So the loss is the longer of the last two silences on that CPU.
     TimeRange lossBefore(CpuNumber cpu, Nanoseconds time) const {
         const TimeRange lastTwo = knowsCpus_ && cpu != kNoCpu ? byCpu_[cpu] : anywhere_;
-        const auto bounded = [&](Nanoseconds bound) { return std::min(std::max(bound, first_), time); };
+        const auto bounded = [&](Nanoseconds bound) {
+            return std::min(std::max(bound, first_), time);
+        };
         const TimeRange before{bounded(lastTwo.begin), bounded(lastTwo.end)};
         const TimeRange since{before.end, time};
         return since.duration() >= before.duration() ? since : before;

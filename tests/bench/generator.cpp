@@ -40,19 +40,23 @@ public:
     void writeSamples() {
         constexpr std::size_t kTimeOffset = 32;
         const std::uint64_t perRound = kSamplesPerDrain * shape_.cpus;
-        const std::uint64_t distinct = std::min(shape_.samples, std::max<std::uint64_t>(shape_.stacks, 1 << 19));
+        const std::uint64_t distinct =
+            std::min(shape_.samples, std::max<std::uint64_t>(shape_.stacks, 1 << 19));
         const std::uint64_t rounds = (distinct + perRound - 1) / perRound;
         for (std::uint64_t number = 0; number < rounds * perRound; ++number) {
-            const std::uint64_t tick = number / perRound * kSamplesPerDrain + number % kSamplesPerDrain;
-            addSample(number, static_cast<std::uint32_t>(number / kSamplesPerDrain % shape_.cpus), tick);
+            const std::uint64_t tick =
+                number / perRound * kSamplesPerDrain + number % kSamplesPerDrain;
+            addSample(number, static_cast<std::uint32_t>(number / kSamplesPerDrain % shape_.cpus),
+                      tick);
         }
         std::string block = writer_.takeRecords();
         const auto* bytes = reinterpret_cast<const std::byte*>(block.data());
         for (std::uint64_t written = 0; written < shape_.samples;) {
             std::size_t end = 0;
             for (; end < block.size() && written < shape_.samples; ++written) {
-                const Nanoseconds time = loadInteger<Nanoseconds>(bytes + end + kTimeOffset, ByteOrder::native) +
-                                         rounds * kSamplesPerDrain * kSampleInterval;
+                const Nanoseconds time =
+                    loadInteger<Nanoseconds>(bytes + end + kTimeOffset, ByteOrder::native) +
+                    rounds * kSamplesPerDrain * kSampleInterval;
                 std::memcpy(block.data() + end + kTimeOffset, &time, sizeof time);
                 end += RecordHeader::at(bytes + end, ByteOrder::native).size;
             }
@@ -70,13 +74,15 @@ public:
         std::vector<std::uint64_t> offsets(shape_.cpus);
         for (std::uint64_t poll = 0; poll * kEntriesPerPoll < shape_.samples; ++poll) {
             const auto cpu = static_cast<std::uint32_t>(poll % shape_.cpus);
-            std::string payload = offsets[cpu] == 0 ? writer_.words({1, kTicksPerSecond, 0, 0, 0, 0}) : "";
+            std::string payload =
+                offsets[cpu] == 0 ? writer_.words({1, kTicksPerSecond, 0, 0, 0, 0}) : "";
             for (std::uint64_t left = kEntriesPerPoll; left > 0; --left) {
                 const std::uint64_t queued = below(cpu % 7 == 0 ? 400'000 : 9000);
                 const std::uint64_t ceded = below(500'000);
                 payload += entry.integer(below(8), 1) + entry.integer(below(5), 1) +
                            entry.integer(cpu + below(2), 2) + entry.u32(queued) + entry.u32(500) +
-                           entry.u32(ceded) + entry.words({ticks[cpu], 0, 0xc000'0000'0000'1000 + 4 * below(999), 0});
+                           entry.u32(ceded) +
+                           entry.words({ticks[cpu], 0, 0xc000'0000'0000'1000 + 4 * below(999), 0});
                 ticks[cpu] += queued + ceded + 1000 + below(900'000);
             }
             writer_.auxBuffer(payload, offsets[cpu], cpu, static_cast<std::int32_t>(cpu));
@@ -97,8 +103,10 @@ private:
     void describeProcesses() {
         for (std::uint32_t number = 0; number < shape_.threads; ++number) {
             writer_.comm(thread(number), "worker-" + std::to_string(number));
-            for (std::uint32_t mapping = 0; mapping < shape_.mappings && number < shape_.processes; ++mapping) {
-                writer_.map(thread(number), {kFirstMapping + mapping * kMappingBytes, kMappingBytes, shape_.program});
+            for (std::uint32_t mapping = 0; mapping < shape_.mappings && number < shape_.processes;
+                 ++mapping) {
+                writer_.map(thread(number), {kFirstMapping + mapping * kMappingBytes, kMappingBytes,
+                                             shape_.program});
             }
         }
     }
@@ -110,7 +118,8 @@ private:
         std::vector<Address> chain(kDepth + 1, kUserContext);
         for (std::uint64_t level = 0, site = 0; level < kDepth; ++level) {
             site = (site * 31 + 1 + (stack >> level & 1) * 977) % kSites;
-            chain[kDepth - level] = kFirstMapping + site % shape_.mappings * kMappingBytes + 0x2000 + 48 * site;
+            chain[kDepth - level] =
+                kFirstMapping + site % shape_.mappings * kMappingBytes + 0x2000 + 48 * site;
         }
         return chain;
     }
@@ -123,12 +132,13 @@ private:
         at.cpu = cpu;
         at.time = kStartTime + tick * kSampleInterval + below(kSampleInterval / 2);
         const std::uint64_t source = below(kSources.size());
-        writer_.sample({.at = at,
-                        .addr = 0x7f00'0000'0000 + (below(4) << 32) + 8 * below(source == 4 ? 4096 : 1 << 24),
-                        .period = kSampleInterval,
-                        .callchain = callchainOf(number * 1'000'003 % shape_.stacks),
-                        .weight = (4 + below(8)) << source,
-                        .dataSrc = kSources[source]});
+        writer_.sample(
+            {.at = at,
+             .addr = 0x7f00'0000'0000 + (below(4) << 32) + 8 * below(source == 4 ? 4096 : 1 << 24),
+             .period = kSampleInterval,
+             .callchain = callchainOf(number * 1'000'003 % shape_.stacks),
+             .weight = (4 + below(8)) << source,
+             .dataSrc = kSources[source]});
     }
 
     const TraceShape& shape_;

@@ -16,10 +16,13 @@ void generateFrom(std::span<char*> words) {
     std::map<std::string, std::uint32_t> counts;
     for (const std::string word : words.subspan(3)) {
         const std::size_t equals = word.find('=');
-        counts[word.substr(2, equals - 2)] = static_cast<std::uint32_t>(std::stoul(word.substr(equals + 1)));
+        counts[word.substr(2, equals - 2)] =
+            static_cast<std::uint32_t>(std::stoul(word.substr(equals + 1)));
     }
     TraceShape shape{words[0], words[2]};
-    const auto take = [&](const char* name, auto& count) { count = counts.contains(name) ? counts[name] : count; };
+    const auto take = [&](const char* name, auto& count) {
+        count = counts.contains(name) ? counts[name] : count;
+    };
     take("samples", shape.samples);
     take("stacks", shape.stacks);
     take("threads", shape.threads);

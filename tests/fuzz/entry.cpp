@@ -14,7 +14,8 @@ const FuzzTarget* chosenTarget = nullptr;
 
 void writeSeeds(const std::filesystem::path& folder) {
     std::size_t number = 0;
-    for (const std::string& seed : chosenTarget->seeds ? chosenTarget->seeds() : std::vector<std::string>()) {
+    for (const std::string& seed :
+         chosenTarget->seeds ? chosenTarget->seeds() : std::vector<std::string>()) {
         std::ofstream(folder / ("seed-" + std::to_string(number++)), std::ios::binary) << seed;
     }
 }

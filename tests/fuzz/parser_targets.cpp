@@ -55,8 +55,11 @@ void fuzzDtl(Bytes input) {
 void fuzzIbs(Bytes input) {
     ByteCursor cursor(input, ByteOrder::little);
     const ByteOrder order = nextOrder(cursor);
-    auto nextFlag = [bits = cursor.u16(), next = 0U]() mutable { return bitField(bits, next++, 1) != 0; };
-    const IbsCpu cpu{nextFlag(), nextFlag(), nextFlag(), nextFlag(), nextFlag(), nextFlag(), nextFlag(), nextFlag(), nextFlag()};
+    auto nextFlag = [bits = cursor.u16(), next = 0U]() mutable {
+        return bitField(bits, next++, 1) != 0;
+    };
+    const IbsCpu cpu{nextFlag(), nextFlag(), nextFlag(), nextFlag(), nextFlag(),
+                     nextFlag(), nextFlag(), nextFlag(), nextFlag()};
     const IbsKind kind = nextFlag() ? IbsKind::Op : IbsKind::Fetch;
     const std::optional<IbsSample> sample = IbsSample::parse(cursor.rest(), order, kind, cpu);
     if (sample && kind == IbsKind::Op) {
@@ -67,7 +70,8 @@ void fuzzIbs(Bytes input) {
 void fuzzOffCpu(Bytes input) {
     ByteCursor cursor(input, ByteOrder::little);
     const ByteOrder order = nextOrder(cursor);
-    if (const auto payload = parseOffCpuPayload(cursor.rest(), order); payload && payload->callchain.size() > 1) {
+    if (const auto payload = parseOffCpuPayload(cursor.rest(), order);
+        payload && payload->callchain.size() > 1) {
         insist(payload->callchain.size() * sizeof(Address) < input.size());
         const volatile Address last = payload->callchain[payload->callchain.size() - 1];
         static_cast<void>(last);
@@ -104,7 +108,9 @@ const Registration<FuzzTarget> kDtlTarget({.name = "dtl", .run = fuzzDtl});
 const Registration<FuzzTarget> kIbsTarget({.name = "ibs", .run = fuzzIbs});
 const Registration<FuzzTarget> kOffCpuTarget({.name = "offcpu", .run = fuzzOffCpu});
 const Registration<FuzzTarget> kJitdumpTarget({.name = "jitdump", .run = fuzzJitdump});
-const Registration<FuzzTarget> kFilterTarget({.name = "filter", .run = fuzzFilter, .seeds = filterSeeds});
+const Registration<FuzzTarget> kFilterTarget({.name = "filter",
+                                              .run = fuzzFilter,
+                                              .seeds = filterSeeds});
 
 } // namespace
 } // namespace perfscope::test

@@ -33,7 +33,8 @@ void fuzzContainer(Bytes input) {
             const auto header = RecordHeader::at(rest.data(), order);
             insist(header.isPlausible() && header.size <= rest.size());
             const Bytes record = rest.first(header.size);
-            const auto event = recording.events.eventOfSample(record.subspan(RecordHeader::kSize), order);
+            const auto event =
+                recording.events.eventOfSample(record.subspan(RecordHeader::kSize), order);
             if (event && header.type == RecordType::Sample) {
                 parseSample(recording.events[*event].attr, record, order, sample);
             }
@@ -68,7 +69,8 @@ struct UnwindingGround {
             if (line.find(" r-xp ") != std::string::npos && path != std::string::npos) {
                 const Address start = std::stoull(line, nullptr, 16);
                 const Address end = std::stoull(line.substr(line.find('-') + 1), nullptr, 16);
-                const FileOffset offset = std::stoull(line.substr(line.find(" r-xp ") + 6), nullptr, 16);
+                const FileOffset offset =
+                    std::stoull(line.substr(line.find(" r-xp ") + 6), nullptr, 16);
                 writer.map({}, {start, end - start, line.substr(path), offset});
                 code.emplace_back(start, end - start);
             }
@@ -86,7 +88,8 @@ struct UnwindingGround {
     std::uint64_t plausible(std::uint64_t word) const {
         constexpr Address kStack = 0x7ffe'0000'0000;
         const auto [start, size] = code[bitField(word, 2, 6) % code.size()];
-        const std::array choices{word, start + (word >> 8) % size, kStack + 8 * bitField(word, 8, 8), kStack};
+        const std::array choices{word, start + (word >> 8) % size,
+                                 kStack + 8 * bitField(word, 8, 8), kStack};
         return choices[word % choices.size()];
     }
 
@@ -111,7 +114,9 @@ void fuzzUnwinding(Bytes input) {
     ground.unwinder(sample, ground.loaded.trace->spaces.versionAt(ProcessId{0}, 1), frames);
 }
 
-const Registration<FuzzTarget> kContainerTarget({.name = "container", .run = fuzzContainer, .seeds = traceSeeds});
+const Registration<FuzzTarget> kContainerTarget({.name = "container",
+                                                 .run = fuzzContainer,
+                                                 .seeds = traceSeeds});
 const Registration<FuzzTarget> kLoadTarget({.name = "load", .run = fuzzLoad, .seeds = traceSeeds});
 const Registration<FuzzTarget> kUnwindingTarget({.name = "unwinding", .run = fuzzUnwinding});
 

@@ -5,9 +5,9 @@
 #include "ui/views/common/widgets.h"
 #include "ui/views/flame/flame_view.h"
 
-#include <QEvent>
 #include <QCheckBox>
 #include <QComboBox>
+#include <QEvent>
 #include <QSplitter>
 
 namespace perfscope {

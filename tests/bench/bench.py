@@ -68,10 +68,11 @@ def opening(setting: Setting) -> None:
         ours = measure(setting.render(trace))
         report = measure([setting.perfscope, "report", trace])
         perf = perf_report(trace)
-        parsed = measure([hotspot, "--input", trace, "--output", "/dev/null"]) if hotspot else None
-        # samply 0.13 silently skips compressed records.
+        # samply 0.13 and Debian's Hotspot 1.3 skip compressed records, and report success.
+        is_plain = name != "deep-z"
+        parsed = measure([hotspot, "--input", trace, "--output", "/dev/null"]) if hotspot and is_plain else None
         imported = measure([samply, "import", "--save-only", "-o", setting.folder / "samply.json",
-                            trace]) if samply and name != "deep-z" else None
+                            trace]) if samply and is_plain else None
         counts = subprocess.check_output([setting.perfscope, "report", trace, "--by", "event"],
                                          text=True, stderr=subprocess.DEVNULL).splitlines()[1:]
         samples = sum(int(line.split("\t")[1]) for line in counts)

@@ -1,28 +1,33 @@
 #include "app/command.h"
 
 #include "core/base/descriptor.h"
+#include "core/base/output_file.h"
 #include "core/base/text.h"
 #include "core/query/describe.h"
 #include "core/query/filter.h"
 #include "core/query/weighting.h"
+#include "core/store/span_table.h"
 
+#include <absl/strings/numbers.h>
 #include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <cstdlib>
 
 namespace perfscope {
 namespace {
 
 void mentionIfLacking(const Field& field) {
-    if (field.events.empty()) {
+    if (!field.exists()) {
         printMessage(fmt::format("No sample of this trace has the field {}.", field.name));
     }
 }
 
-void checkFilter(const std::string& text, const Trace& trace) {
+void checkFilter(const std::string& text, const FieldRegistry& fields) {
     try {
-        const Filter filter(text, trace.fields);
+        const Filter filter(text, fields);
         for (const Field* field : filter.fields()) {
             mentionIfLacking(*field);
         }
@@ -32,55 +37,131 @@ void checkFilter(const std::string& text, const Trace& trace) {
     }
 }
 
+void mentionIfMissed(const Trace& trace, const std::optional<TimeRange>& range,
+                     const std::string& prefix = {}) {
+    if (range && !trace.hasTime) {
+        throw UsageError("The trace has no timestamps, so a time range cannot apply.");
+    }
+    if (const std::string reason = range ? explainMissedRange(trace, *range) : "";
+        !reason.empty()) {
+        printMessage(prefix + reason);
+    }
+}
+
+/// Also when the output goes through `head` or a pager.
+std::optional<std::size_t> terminalWidth() {
+    std::size_t columns = 0;
+    if (const char* text = std::getenv("COLUMNS");
+        text != nullptr && absl::SimpleAtoi(text, &columns) && columns > 0) {
+        return columns;
+    }
+    struct stat output{};
+    const bool isPiped = fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode);
+    winsize size{};
+    return ioctl(isPiped ? STDERR_FILENO : STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0
+               ? std::optional(size.ws_col)
+               : std::nullopt;
+}
+
+ExitStatus printNotices(const Profile& profile, const std::string& prefix) {
+    for (const Notice& notice : allNotices(profile)) {
+        printMessage(prefix + notice.describe());
+    }
+    return profile.trace->notices.hasDamage() ? ExitStatus::Damaged : ExitStatus::Done;
+}
+
 } // namespace
 
 Selection selectionFrom(const Arguments& arguments, const Trace& trace) {
-    Selection selection{.range = arguments.time, .filter = arguments.filter};
-    if (arguments.time && !trace.hasTime) {
-        throw UsageError("The trace has no timestamps, so --time cannot apply.");
+    const Table& table = requireTable(trace, arguments.report.table);
+    const bool mayReadSpans =
+        !arguments.show.empty() || !arguments.view.empty() || arguments.to == "trace-json";
+    checkFilter(arguments.filter, mayReadSpans ? trace.fieldsOfAnyTable() : table.fields());
+    Selection selection{.filter = bothFilters(arguments.filter, arguments.furtherFilter)};
+    if (arguments.time) {
+        selection.range = arguments.time->in(trace);
     }
-    if (!arguments.event.empty()) {
+    mentionIfMissed(trace, selection.range);
+    if (!arguments.event.empty() && arguments.event != kAllEventsName) {
         selection.event = findEvent(trace, arguments.event);
     }
     if (!arguments.weight.empty()) {
-        selection.weight = findWeighting(trace, arguments.weight).name;
+        selection.weight =
+            table.holdsSamples() ? findWeighting(trace, arguments.weight).name : arguments.weight;
     }
-    checkFilter(selection.filter, trace);
     return selection;
 }
 
-std::vector<Field> requireFields(const Trace& trace, std::span<const std::string> names) {
-    std::vector<Field> fields;
-    for (const std::string& name : names) {
-        fields.push_back(trace.fields.require(name));
+Scope openScope(const Arguments& arguments, const NeedsOfCommand& needs) {
+    Progress progress;
+    const LoadedTrace loaded = loadTrace(arguments.file, arguments.load, progress);
+    Scope scope{.selection = selectionFrom(arguments, *loaded.trace),
+                .shape = arguments.shape,
+                .compareBy = arguments.compareBy()};
+    const NameDepth depth =
+        std::max(needs(*loaded.trace, scope.selection),
+                 Filter(scope.selection.filter, loaded.trace->fieldsOfAnyTable()).needs());
+    scope.profile = loaded.named(depth, progress);
+    if (arguments.hasBaseline()) {
+        const Profile other =
+            arguments.baseline.empty()
+                ? scope.profile
+                : loadTrace(arguments.baseline, arguments.load, progress).named(depth, progress);
+        scope.baseline = baselineFor(scope.profile, scope.selection, other, arguments.baselineTime);
+        inTheBaseline([&] {
+            mentionIfMissed(*other.trace, scope.baseline->selection.range, "In the baseline: ");
+        });
     }
-    std::ranges::for_each(fields, mentionIfLacking);
-    return fields;
+    return scope;
 }
 
-Profile nameForFields(const LoadedTrace& loaded, std::span<const Field> fields,
-                      const Selection& selection) {
+NameDepth needsOfFields(std::span<const Field> fields) {
     NameDepth depth = NameDepth::None;
     for (const Field& field : fields) {
+        mentionIfLacking(field);
         depth = std::max(depth, field.needs);
     }
-    const Filter filter(selection.filter, loaded.trace->fields);
-    for (const Field* field : filter.fields()) {
-        depth = std::max(depth, field->needs);
+    return depth;
+}
+
+TableStyle styleFrom(const Arguments& arguments) {
+    const std::string& name = arguments.format;
+    if (name == "table" || (name.empty() && isatty(STDOUT_FILENO) != 0)) {
+        return {TableFormat::Table, terminalWidth()};
     }
-    Progress progress;
-    return loaded.named(depth, progress);
+    if (name == "json") {
+        return {TableFormat::Json};
+    }
+    return {name == "csv" ? TableFormat::Csv : TableFormat::Tsv};
+}
+
+void printTable(const ResultTable& table, const Arguments& arguments) {
+    OutputFile out("-", {});
+    writeRows(table, styleFrom(arguments), [&](std::string_view bytes) { out.write(bytes); });
+    out.commit();
+    if (!table.remark.empty()) {
+        printMessage(table.remark);
+    }
+}
+
+void mentionIfWithoutSpans(const Trace& trace, std::string_view table) {
+    if (table == kSpansTable && findSpanTable(trace, table)->sources().empty()) {
+        printMessage(
+            "The trace has no spans. For the states of threads, record with --switch-events.");
+    }
 }
 
 void printMessage(std::string_view text) {
     writeAll(STDERR_FILENO, "perfscope: " + escaped(text) + "\n");
 }
 
-ExitStatus finishWithNotices(const Profile& profile, const std::string& prefix) {
-    for (const Notice& notice : allNotices(profile)) {
-        printMessage(prefix + notice.describe());
-    }
-    return profile.trace->notices.hasDamage() ? ExitStatus::Damaged : ExitStatus::Done;
+ExitStatus finishWithNotices(const Scope& scope) {
+    const ExitStatus status = printNotices(scope.profile, {});
+    const bool hasOtherTrace =
+        scope.baseline && scope.baseline->profile.trace != scope.profile.trace;
+    return hasOtherTrace
+               ? std::max(status, printNotices(scope.baseline->profile, "In the baseline: "))
+               : status;
 }
 
 } // namespace perfscope

@@ -3,7 +3,12 @@
 
 #include "core/base/registry.h"
 #include "core/load/loader.h"
+#include "core/query/named_tables.h"
+#include "core/query/report.h"
+#include "core/query/results/ordering.h"
+#include "core/query/results/row_writer.h"
 #include "core/query/selection.h"
+#include "ui/views/common/theme.h"
 
 #include <filesystem>
 #include <functional>
@@ -20,15 +25,16 @@ enum class ExitStatus { Done = 0, Failed = 1, WrongUsage = 2, Damaged = 3 };
 /// The options that only some commands take.
 enum class Option {
     Fields,
-    By,
-    Sum,
-    Limit,
+    Table,
+    Grouping,
+    Show,
+    Rows,
     Format,
     To,
     Output,
     View,
     Baseline,
-    Compare,
+    Transforms,
     Weight,
     Size,
     Theme,
@@ -42,50 +48,73 @@ struct Arguments {
     LoadOptions load;
     std::string event;
     std::string filter;
-    std::optional<TimeRange> time;
+    /// What perf's flags for CPUs, commands and the like add to the filter.
+    std::string furtherFilter;
+    std::optional<TimeBounds> time;
     std::string weight;
+    StackShape shape;
 
     std::vector<std::string> fields;
-    std::vector<std::string> by;
-    std::vector<std::string> sum;
-    std::optional<std::size_t> limit;
+    /// Its `by` does not have the keys of --sort yet.
+    ReportOptions report;
+    std::vector<std::string> sortKeys;
+    std::string show;
+    TableOptions ofTable;
+    Arrangement arrangement;
     std::string format;
     std::string to;
     std::filesystem::path output;
     std::string view;
     std::filesystem::path baseline;
-    std::optional<TimeRange> baselineTime;
+    std::optional<TimeBounds> baselineTime;
     std::string compare;
     /// The window's width and height in pixels.
     std::optional<std::pair<int, int>> size;
     std::string theme;
     bool keepOpen = false;
+
+    bool hasBaseline() const { return !baseline.empty() || baselineTime; }
+    CompareBy compareBy() const {
+        return compare == "absolute" ? CompareBy::Absolute : CompareBy::Share;
+    }
 };
 
 struct Command {
     int rank = 0;
     /// Empty for the window, which runs when no subcommand is named.
     std::string name;
+    /// What perf calls it; may be empty.
+    std::string alias;
     std::string description;
     std::vector<Option> options;
     /// `main` reports an Error or a UsageError that this throws, with the right exit status.
     std::function<ExitStatus(const Arguments&)> run;
 };
 
-/// What --event, --filter, --time and --weight select. Throws UsageError.
+/// What --event, --filter, --time and --weight select. A field that the trace lacks gets a message.
+/// Throws UsageError.
 Selection selectionFrom(const Arguments& arguments, const Trace& trace);
 
-/// The fields with these names. One that the trace lacks gets a message. Throws UsageError.
-std::vector<Field> requireFields(const Trace& trace, std::span<const std::string> names);
+/// How deeply a command must name a trace. It may throw UsageError.
+using NeedsOfCommand = std::function<NameDepth(const Trace&, const Selection&)>;
+/// Loads the trace and any baseline, and names them as deeply as the command and the filter need.
+Scope openScope(const Arguments& arguments, const NeedsOfCommand& needs);
 
-/// Names the trace as deeply as the fields and the selection's filter need.
-Profile nameForFields(const LoadedTrace& loaded, std::span<const Field> fields,
-                      const Selection& selection);
+/// The deepest naming that they need. One that the trace lacks gets a message.
+NameDepth needsOfFields(std::span<const Field> fields);
+
+/// As --format gives it; by default, as suits standard output.
+TableStyle styleFrom(const Arguments& arguments);
+/// Writes to standard output, and its remark to standard error.
+void printTable(const ResultTable& table, const Arguments& arguments);
+
+/// Says how to record spans, if that is why the table has no rows.
+void mentionIfWithoutSpans(const Trace& trace, std::string_view table);
 
 /// One line on standard error, safe for a terminal.
 void printMessage(std::string_view text);
 
 /// Prints the notices that bear on the output to standard error, and says how to exit.
-ExitStatus finishWithNotices(const Profile& profile, const std::string& prefix = {});
+ExitStatus finishWithNotices(const Scope& scope);
 
 } // namespace perfscope

@@ -1,6 +1,6 @@
 // `perfscope info`: what a trace says about itself.
 #include "app/command.h"
-#include "app/table_output.h"
+#include "core/base/output_file.h"
 #include "core/base/text.h"
 #include "core/query/describe.h"
 
@@ -53,42 +53,47 @@ void printSections(const std::vector<DetailSection>& sections) {
     out.commit();
 }
 
-void writeSectionRows(const std::vector<DetailSection>& sections, TableFormat format) {
-    TableOutput table(format, {{"section"}, {"name"}, {"value"}, {"detail"}});
-    RowBuffer rows(table);
+ResultTable tableOfSections(const std::vector<DetailSection>& sections) {
+    struct Row : DetailRow {
+        std::string section;
+    };
+    std::vector<Row> rows;
     for (const DetailSection& section : sections) {
         for (const DetailRow& row : section.rows) {
-            for (const std::string* cell :
-                 {&section.title, &row.name, &row.value, &row.explanation}) {
-                rows.text(*cell);
-            }
+            rows.push_back({row, section.title});
         }
     }
-    table.write(rows);
-    table.finish();
+    TableOf<Row> table(std::move(rows));
+    table.add({"section"}, &Row::section);
+    table.add({"name"}, &Row::name);
+    table.add({"value"}, &Row::value);
+    table.add({"detail"}, &Row::explanation);
+    // An empty text is still a text.
+    for (ResultColumn& column : table.columns) {
+        column = column.of(std::identity());
+    }
+    return table;
 }
 
 ExitStatus runInfo(const Arguments& arguments) {
-    Progress progress;
-    const LoadedTrace loaded = loadTrace(arguments.file, arguments.load, progress);
-    const Selection selection = selectionFrom(arguments, *loaded.trace);
-    const Profile profile = nameForFields(loaded, {loaded.trace->fields.find("sym"), 1}, selection);
+    const Scope scope =
+        openScope(arguments, [](const Trace&, const Selection&) { return NameDepth::Symbols; });
+    const Profile& profile = scope.profile;
     std::vector<DetailSection> sections = describeTrace(profile);
-    if (selection != Selection{}) {
+    if (scope.selection != Selection{}) {
         sections.front().rows.push_back(
-            {"Selected", formatCount(selectSamples(profile, selection).size(), "sample")});
+            {"Selected", formatCount(scope.samples({})->size(), "sample")});
     }
     sections.push_back(sectionOfBinaries(profile));
     sections.push_back(sectionOfNotices(profile));
     std::erase_if(sections, [](const DetailSection& section) { return section.rows.empty(); });
-    if (const TableFormat format = tableFormatNamed(arguments.format);
-        format == TableFormat::Table) {
+    if (styleFrom(arguments).format == TableFormat::Table) {
         printSections(sections);
     } else {
-        writeSectionRows(sections, format);
+        printTable(tableOfSections(sections), arguments);
     }
     // The output already holds the notices; only damage needs saying twice.
-    return loaded.trace->notices.hasDamage() ? finishWithNotices(profile) : ExitStatus::Done;
+    return scope.trace().notices.hasDamage() ? finishWithNotices(scope) : ExitStatus::Done;
 }
 
 const Registration<Command> kInfoCommand(

@@ -7,6 +7,7 @@
 #include "ui/views/window/tab_area.h"
 
 #include <QLoggingCategory>
+#include <Qt>
 
 #include <algorithm>
 
@@ -45,16 +46,14 @@ ExitStatus renderWindow(Session& session, const Arguments& arguments, NameDepth 
     OutputFile file(arguments.output, arguments.file);
     file.write({png.data(), static_cast<std::size_t>(png.size())});
     file.commit();
-    const ExitStatus status = finishWithNotices(session.profile());
-    const bool hasOtherTrace = session.baselineSource() != nullptr;
-    return hasOtherTrace ? std::max(status, finishWithNotices(session.baseline()->profile))
-                         : status;
+    return finishWithNotices(session.scope());
 }
 
 ExitStatus runRender(const Arguments& arguments) {
     const NameDepth viewNeeds =
         arguments.view.empty() ? NameDepth::Lines : findTabType(arguments.view).needs;
-    const NameDepth depth = arguments.filter.empty() ? viewNeeds : NameDepth::Lines;
+    const NameDepth depth =
+        arguments.filter.empty() && arguments.furtherFilter.empty() ? viewNeeds : NameDepth::Lines;
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qunsetenv("QT_QPA_PLATFORMTHEME");
     qputenv("QT_NO_GLIB", "1");
@@ -67,8 +66,8 @@ const Registration<Command> kRenderCommand({
     .rank = 50,
     .name = "render",
     .description = "Save the window as a PNG, without a display",
-    .options = {Option::View, Option::Output, Option::Baseline, Option::Weight, Option::Size,
-                Option::Theme},
+    .options = {Option::View, Option::Output, Option::Baseline, Option::Transforms, Option::Weight,
+                Option::Size, Option::Theme},
     .run = runRender,
 });
 

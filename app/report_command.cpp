@@ -1,128 +1,74 @@
-// `perfscope report`: totals by event and by any fields.
-#include "app/report.h"
-#include "app/table_output.h"
-#include "app/time_report.h"
-#include "core/query/weighting.h"
+// `perfscope report`: totals of a table by any fields, or a table of one of the window's tabs.
+
+#include "app/perf_flags.h"
+#include "core/query/calls/tree_table.h"
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace perfscope {
-
-ReportLayout layoutOfReport(const Arguments& arguments, const Trace& trace,
-                            const Selection& selection) {
-    std::vector<std::string> by =
-        arguments.by.empty() ? std::vector<std::string>{"sym"} : arguments.by;
-    std::erase(by, "event");
-    std::vector<std::string> summed = arguments.sum;
-    ReportLayout layout{.by = requireFields(trace, by),
-                        .weighsSamples = selection.weight == "samples"};
-    if (!layout.weighsSamples && selection.weight != "period") {
-        const std::string& field = findWeighting(trace, selection.weight).field;
-        if (field.empty()) {
-            throw UsageError(fmt::format("report cannot be weighted by {}.", selection.weight));
-        }
-        layout.weightPlace = std::ranges::find(summed, field) - summed.begin();
-        if (layout.weightPlace == summed.size()) {
-            summed.push_back(field);
-        }
-    }
-    layout.summed = requireFields(trace, summed);
-    if (const auto text = std::ranges::find_if(layout.summed, &Field::isText);
-        text != layout.summed.end()) {
-        throw UsageError(fmt::format("{} is text, so it cannot be summed.", text->name));
-    }
-    return layout;
-}
-
-void writeGroupKey(RowBuffer& rows, const Profile& profile, const Field& field, FieldValue key) {
-    if (!key && rows.format() == TableFormat::Table) {
-        rows.text("[unknown]");
-    } else {
-        rows.value(profile, field, key);
-    }
-}
-
 namespace {
 
-std::vector<TableColumn> columnsOfReport(const ReportLayout& layout, TableFormat format) {
-    std::vector<TableColumn> columns{{"event"}};
-    std::ranges::transform(layout.by, std::back_inserter(columns), columnFor);
-    columns.insert(columns.end(), {{"samples", true}, {"period", true}});
-    std::ranges::transform(layout.summed, std::back_inserter(columns), columnFor);
-    if (format == TableFormat::Table) {
-        columns.push_back({"share", true});
+ExitStatus showNamedTable(const Arguments& arguments, const std::string& name) {
+    const ReportOptions& report = arguments.report;
+    if (report != ReportOptions{.children = report.children} || !arguments.sortKeys.empty()) {
+        throw UsageError(fmt::format(
+            "{} gives the table {}, so --table, --by, --sort, --sum and --stats cannot apply.",
+            arguments.show.empty() ? "A change to the stacks" : "--show", name));
     }
-    return columns;
-}
-
-void writeReport(const Profile& profile, const ReportLayout& layout, std::vector<Group> groups,
-                 const Arguments& arguments) {
-    const Trace& trace = *profile.trace;
-    std::ranges::stable_sort(groups, {}, [&](const Group& group) {
-        return std::pair(group.event, ~layout.weightOf(group));
+    const Scope scope = openScope(arguments, [&](const Trace& trace, const Selection&) {
+        const NamedTable& table = findNamedTable(trace, name);
+        if (arguments.hasBaseline() && !table.compares) {
+            throw UsageError(fmt::format("{} cannot show a baseline.", name));
+        }
+        if (arguments.shape != StackShape() && !table.hasPaths) {
+            throw UsageError(fmt::format("Changes to the stacks do not apply to {}.", name));
+        }
+        return table.needs;
     });
-    IdVector<EventId, double> totals(trace.events.size());
-    for (const Group& group : groups) {
-        totals[group.event] += static_cast<double>(layout.weightOf(group));
+    TableOptions options = arguments.ofTable;
+    options.leastShare = arguments.arrangement.leastShare;
+    options.ranksByTotal = report.children;
+    const NamedTable& named = findNamedTable(scope.trace(), name);
+    ResultTable table = named.make(scope, options, {});
+    Arrangement arrangement = arguments.arrangement;
+    // A tree has been pruned as it grew.
+    if (std::ranges::count(kTreeShapeNames, name) > 0) {
+        arrangement.leastShare.reset();
     }
-
-    const TableFormat format = tableFormatNamed(arguments.format);
-    TableOutput table(format, columnsOfReport(layout, format));
-    RowBuffer rows(table);
-    IdVector<EventId, std::size_t> written(trace.events.size());
-    for (const Group& group : groups) {
-        if (arguments.limit && written[group.event]++ >= *arguments.limit) {
-            continue;
-        }
-        rows.text(trace.events[group.event].name);
-        for (std::size_t field = 0; field < layout.by.size(); ++field) {
-            writeGroupKey(rows, profile, layout.by[field], group.keys[field]);
-        }
-        rows.count(group.samples);
-        rows.count(group.period, trace.events[group.event].periodUnit);
-        for (std::size_t field = 0; field < layout.summed.size(); ++field) {
-            rows.value(profile, layout.summed[field], group.sums[field]);
-        }
-        if (format == TableFormat::Table) {
-            const auto weight = static_cast<double>(layout.weightOf(group));
-            rows.text(formatPercent(weight == 0 ? 0 : weight / totals[group.event]));
-        }
-    }
-    table.write(rows);
-    table.finish();
+    arrange(table, arrangement);
+    keepColumns(table, arguments.fields);
+    printTable(table, arguments);
+    return finishWithNotices(scope);
 }
 
 ExitStatus runReport(const Arguments& arguments) {
-    if (!arguments.baseline.empty() || arguments.baselineTime || !arguments.compare.empty()) {
-        return runBaselineReport(arguments);
+    if (!arguments.show.empty() || arguments.shape != StackShape()) {
+        return showNamedTable(arguments, arguments.show.empty() ? "flat" : arguments.show);
     }
-    Progress progress;
-    const LoadedTrace loaded = loadTrace(arguments.file, arguments.load, progress);
-    Selection selection = selectionFrom(arguments, *loaded.trace);
-    if (needsTimeReport(*loaded.trace, selection)) {
-        return runTimeReport(arguments, loaded, selection);
+    if (!arguments.ofTable.subject.empty() || !arguments.ofTable.search.empty()) {
+        throw UsageError("--of and --search need --show.");
     }
-    if (selection.weight == "offcpu" && !selection.event) {
-        selection.event = findWeighting(*loaded.trace, "offcpu").preferredEvent(*loaded.trace);
-    }
-    const ReportLayout layout = layoutOfReport(arguments, *loaded.trace, selection);
-    const Profile profile = nameForFields(loaded, layout.by, selection);
-    writeReport(profile, layout,
-                groupSamples(profile, selectSamples(profile, selection), layout.by, layout.summed),
-                arguments);
-    mentionTotalsLeftOut(profile, selection);
-    return finishWithNotices(profile);
+    PerfReport report;
+    const Scope scope = openScope(arguments, [&](const Trace& trace, const Selection& selection) {
+        report = reportFrom(arguments, trace.findTable(arguments.report.table)->fields());
+        return needsOfFields(fieldsOfReport(trace, selection, report.options));
+    });
+    ResultTable table = makeReport(scope, report.options);
+    arrange(table, report.arrangement);
+    keepColumns(table, report.columns);
+    printTable(table, arguments);
+    mentionIfWithoutSpans(scope.trace(), report.options.table);
+    return finishWithNotices(scope);
 }
 
 const Registration<Command> kReportCommand(
     {.rank = 30,
      .name = "report",
-     .description = "Print totals by event and by any fields",
-     .options = {Option::By, Option::Sum, Option::Limit, Option::Weight, Option::Format,
-                 Option::Baseline, Option::Compare},
+     .description = "Print totals by any fields, call trees, and the tables of the window",
+     .options = {Option::Table, Option::Grouping, Option::Show, Option::Fields, Option::Rows,
+                 Option::Weight, Option::Format, Option::Baseline, Option::Transforms},
      .run = runReport});
 
 } // namespace
+
 } // namespace perfscope

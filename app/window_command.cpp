@@ -6,6 +6,8 @@
 #include "ui/views/window/tab_area.h"
 
 #include <QApplication>
+#include <QIcon>
+#include <QMessageLogContext>
 
 #include <cstdio>
 
@@ -64,7 +66,12 @@ ExitStatus showWindow(Session& session, const Arguments& arguments) {
     applyColorScheme(theme.isEmpty() ? remembered(kColorSchemeKey).toString() : theme);
     const DesktopColorScheme desktop;
     auto window = std::make_unique<MainWindow>(session, arguments.view);
-    window->showOnDesktop();
+    if (arguments.size) {
+        window->resize(arguments.size->first, arguments.size->second);
+        window->show();
+    } else {
+        window->showOnDesktop();
+    }
     QApplication::exec();
     attachSettings({});
     session.close();
@@ -83,7 +90,8 @@ ExitStatus runWindow(const Arguments& arguments) {
 
 const Registration<Command> kWindowCommand({
     .description = "Open the window",
-    .options = {Option::View, Option::Baseline, Option::Weight, Option::Theme, Option::KeepOpen},
+    .options = {Option::View, Option::Baseline, Option::Transforms, Option::Weight, Option::Size,
+                Option::Theme, Option::KeepOpen},
     .run = runWindow,
 });
 

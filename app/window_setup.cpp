@@ -1,6 +1,7 @@
 #include "app/window_setup.h"
 
 #include "core/base/errors.h"
+#include "core/query/weighting.h"
 #include "ui/views/window/tab_area.h"
 
 #include <QApplication>
@@ -22,9 +23,16 @@ Selection firstSelection(const Arguments& arguments, const Trace& trace) {
                                          view.name, view.recordHint));
         }
     }
+    // A window of nothing helps nobody, and it may have no terminal to say why.
+    if (const std::string reason = arguments.time && arguments.output.empty()
+                                       ? explainMissedRange(trace, arguments.time->in(trace))
+                                       : "";
+        !reason.empty()) {
+        throw UsageError(reason);
+    }
     Selection selection = selectionFrom(arguments, trace);
-    if (!selection.event) {
-        selection.event = defaultEvent(trace);
+    if (arguments.event != kAllEventsName) {
+        selection.event = findWeighting(trace, selection.weight).eventFor(trace, selection.event);
     }
     return selection;
 }
@@ -53,6 +61,7 @@ void runWithSession(const std::function<ExitStatus(Session&)>& body) {
 void openFromArguments(Session& session, const Arguments& arguments, OpenRequest request,
                        const std::function<void()>& onRefusal) {
     request.path = arguments.file;
+    request.shape = arguments.shape;
     request.select = [&arguments, onRefusal](const Trace& trace) {
         try {
             return firstSelection(arguments, trace);
@@ -62,9 +71,8 @@ void openFromArguments(Session& session, const Arguments& arguments, OpenRequest
         }
     };
     session.open(std::move(request));
-    if (!arguments.baseline.empty()) {
-        session.openBaseline(arguments.baseline);
-    }
+    session.setBaseline(arguments.baseline, arguments.baselineTime);
+    session.setCompareBy(arguments.compareBy());
 }
 
 void exitWithFailure(const QString& message, ExitStatus status) {

@@ -19,12 +19,15 @@ _perfscope() {
   COMPREPLY=()
   case $previous in
   --to) words='folded pprof trace-json svg' ;;
-  --view) words='flame tree source samples offcpu memory dispatch info' ;;
+  --view) words='flame tree source samples offcpu memory dispatch pivot info' ;;
   --weight) words='period samples latency offcpu wall' ;;
+  --table) words='samples spans waits offcpu' ;;
+  --show) words=$("$program" report --help 2>/dev/null | sed -n '/^Tables for/,$s/^  \([a-z-]*\) .*/\1/p') ;;
   --format) words='table tsv csv json' ;;
   --theme) words='light dark' ;;
   --compare) words='shares absolute' ;;
-  --event | --filter | --time | --baseline-time | --fields | --by | --sum | --limit | --size)
+  --event | --filter | --time | --baseline-time | --fields | --by | --sum | --limit | --size | \
+    --stats | --sort | --order | --of | --search | --percent-limit | --focus | --exclude | --fold | --skip)
     return
     ;;
   --symfs | --buildid-dir)

@@ -19,8 +19,10 @@ enum class FrameId : std::uint32_t {};
 enum class StackId : std::uint32_t {};
 enum class FunctionId : std::uint32_t {};
 
-/// A sample's position in time order.
-using SampleIndex = std::uint32_t;
+/// Numbers the rows of one table.
+using RowIndex = std::uint32_t;
+/// A sample's position in time order, which is its row.
+using SampleIndex = RowIndex;
 /// A sample's position among the stored rows of its own event.
 using EventRow = std::uint32_t;
 using CpuNumber = std::uint16_t;
@@ -28,13 +30,19 @@ using Nanoseconds = std::uint64_t;
 using Address = std::uint64_t;
 using FileOffset = std::uint64_t;
 
+inline constexpr Nanoseconds kNanosecondsPerSecond = 1'000'000'000;
+
 /// Columns are too large for optionals, so they mark an absent value with these.
 inline constexpr CpuNumber kNoCpu = std::numeric_limits<CpuNumber>::max();
 inline constexpr Nanoseconds kNoTime = std::numeric_limits<Nanoseconds>::max();
 inline constexpr TaskId kNoTask{std::numeric_limits<std::uint32_t>::max()};
 inline constexpr MappingId kNoMapping{std::numeric_limits<std::uint32_t>::max()};
+inline constexpr SampleIndex kNoSample = std::numeric_limits<SampleIndex>::max();
 inline constexpr StackId kEmptyStack{0};
 inline constexpr Address kLastAddress = std::numeric_limits<Address>::max();
+
+/// Multiplying by it spreads ids over the high bits of a word, for hashing.
+inline constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
 
 template <typename Id>
 constexpr std::size_t indexOf(Id id) {
@@ -80,7 +88,14 @@ struct TimeRange {
         const Nanoseconds to = end < other.end ? end : other.end;
         return from < to ? to - from : 0;
     }
+    /// The part that lies within `bounds`; empty when they do not meet.
+    TimeRange clippedTo(TimeRange bounds) const {
+        const Nanoseconds from = begin > bounds.begin ? begin : bounds.begin;
+        return {from, from + overlap(bounds)};
+    }
     bool operator==(const TimeRange&) const = default;
 };
+
+inline constexpr TimeRange kAllTime{0, kNoTime};
 
 } // namespace perfscope

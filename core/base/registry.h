@@ -7,13 +7,16 @@
 
 namespace perfscope {
 
-/// Define one at namespace scope to add an entry. Entries are ordered by their `rank` member.
+/// Define one at namespace scope to add an entry. Entries with a `rank` member are in its order.
 template <typename Entry>
 class Registration {
 public:
     explicit Registration(Entry entry) {
         auto& all = entries();
-        const auto place = std::ranges::upper_bound(all, entry.rank, {}, &Entry::rank);
+        auto place = all.end();
+        if constexpr (requires { entry.rank; }) {
+            place = std::ranges::upper_bound(all, entry.rank, {}, &Entry::rank);
+        }
         all.insert(place, std::move(entry));
     }
 

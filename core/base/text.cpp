@@ -158,6 +158,10 @@ bool matchesGlob(const std::string& pattern, const std::string& text) {
     return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
+std::string joinSentences(std::string_view first, std::string_view second) {
+    return fmt::format("{}{}{}", first, first.empty() || second.empty() ? "" : " ", second);
+}
+
 std::string_view baseName(std::string_view path) {
     return path.substr(path.rfind('/') + 1);
 }

@@ -22,6 +22,9 @@ void appendCsvText(std::string& out, std::string_view text);
 /// `*`, `?` and `[...]`, as in perf's filters; `*` also matches a slash.
 bool matchesGlob(const std::string& pattern, const std::string& text);
 
+/// With a space between; either may be empty.
+std::string joinSentences(std::string_view first, std::string_view second);
+
 /// The part of a path after its last slash.
 std::string_view baseName(std::string_view path);
 

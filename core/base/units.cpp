@@ -9,8 +9,6 @@
 namespace perfscope {
 namespace {
 
-constexpr std::uint64_t kNanosecondsPerSecond = 1'000'000'000;
-
 std::string formatScaled(std::uint64_t amount, double step,
                          std::span<const std::string_view> units) {
     auto value = static_cast<double>(amount);
@@ -64,6 +62,8 @@ std::string formatPercent(double share) {
 std::string formatQuantity(std::uint64_t amount, Unit unit) {
     switch (unit) {
     case Unit::None:
+    case Unit::Share:
+    case Unit::Percent:
         return std::to_string(amount);
     case Unit::Count:
         return formatCount(amount);
@@ -86,8 +86,8 @@ std::string formatQuantity(std::uint64_t amount, Unit unit) {
 }
 
 std::string_view unitName(Unit unit) {
-    static constexpr std::array<std::string_view, 9> kNames{
-        "", "", "samples", "events", "ns", "ns", "cycles", "ticks", "bytes"};
+    static constexpr std::array<std::string_view, 11> kNames{
+        "", "", "samples", "events", "ns", "ns", "cycles", "ticks", "bytes", "", "%"};
     return kNames.at(indexOf(unit));
 }
 

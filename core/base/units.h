@@ -21,6 +21,9 @@ enum class Unit {
     Cycles,
     Ticks,
     Bytes,
+    /// A part of a whole, from 0 to 1. Scripts get the first as it is, and the second in percent.
+    Share,
+    Percent,
 };
 
 /// "2,123,662"

@@ -22,7 +22,8 @@ struct DecodeContext {
     Progress& progress;
 };
 
-/// The steps run in this order, each for all decoders by rank.
+/// The steps run in this order, each for all decoders, and for one that gives a product before
+/// those that need it.
 class Decoder {
 public:
     virtual ~Decoder() = default;
@@ -39,16 +40,20 @@ public:
     /// Whether the decoder reads the trace's AUX data, which otherwise gets a notice.
     virtual bool readsAuxData() const { return false; }
 
-    /// The samples are in time order. Builds tables, adds fields, and may still set a sample's
-    /// task and stack. The trace's `stacks` are not there yet.
+    /// The samples are in time order. Builds its product, adds fields and span sources, and may
+    /// still set a sample's task and stack. The trace's `stacks` are not there yet.
     virtual void analyze() {}
 };
 
 struct DecoderType {
-    int rank = 0;
+    Product gives{};
+    std::vector<Product> needs;
     /// Returns null for a trace that has nothing for it. Events, row counts, tasks and address
     /// spaces are known by now, and it may change which fields an event carries.
     std::unique_ptr<Decoder> (*make)(DecodeContext& context) = nullptr;
 };
+
+/// Each after all those that give what it needs, and otherwise in the order of their products.
+std::vector<DecoderType> inOrderOfNeeds(std::vector<DecoderType> types);
 
 } // namespace perfscope

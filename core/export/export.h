@@ -12,22 +12,6 @@
 
 namespace perfscope {
 
-/// A baseline, in the terms of its own profile.
-struct ExportBaseline {
-    Profile profile;
-    Selection selection;
-    std::string label;
-    CompareBy compareBy = CompareBy::Share;
-};
-
-struct ExportSource {
-    Profile profile;
-    Selection selection;
-    StackShape shape;
-    /// Only for a format that `compares`.
-    std::optional<ExportBaseline> baseline;
-};
-
 struct ExportResult {
     /// The file is valid, but the selection put nothing in it.
     bool isEmpty = false;
@@ -40,20 +24,19 @@ struct ExportFormat {
     std::string_view name;
     std::string_view title;
     std::string_view extension;
+    /// Other formats leave a baseline out.
     bool compares = false;
     /// Throws Error or Cancelled. The caller commits the file.
-    ExportResult (*write)(const ExportSource&, OutputFile&, const std::stop_token&) = nullptr;
+    ExportResult (*write)(const Scope&, OutputFile&, const std::stop_token&) = nullptr;
 };
 
 std::span<const ExportFormat> exportFormats();
 /// Throws UsageError.
 const ExportFormat& exportFormatNamed(std::string_view name);
 
-ExportResult writeFolded(const ExportSource& source, OutputFile& out, const std::stop_token& stop);
-ExportResult writePprof(const ExportSource& source, OutputFile& out, const std::stop_token& stop);
-ExportResult writeTraceJson(const ExportSource& source, OutputFile& out,
-                            const std::stop_token& stop);
-ExportResult writeFlameSvg(const ExportSource& source, OutputFile& out,
-                           const std::stop_token& stop);
+ExportResult writeFolded(const Scope& source, OutputFile& out, const std::stop_token& stop);
+ExportResult writePprof(const Scope& source, OutputFile& out, const std::stop_token& stop);
+ExportResult writeTraceJson(const Scope& source, OutputFile& out, const std::stop_token& stop);
+ExportResult writeFlameSvg(const Scope& source, OutputFile& out, const std::stop_token& stop);
 
 } // namespace perfscope

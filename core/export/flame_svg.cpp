@@ -1,8 +1,8 @@
 // A flame graph as one SVG file, which needs nothing else to be shown.
+#include "core/base/ordered_output.h"
 #include "core/base/text.h"
 #include "core/export/export.h"
 #include "core/export/flame_svg_script.h"
-#include "core/export/ordered_output.h"
 #include "core/query/calls/flame_graph.h"
 #include "core/query/colors/palette.h"
 
@@ -125,7 +125,7 @@ void appendBox(const FlameGraph& graph, const FlameBox& box, CompareBy by, std::
         xmlTextThatFits(caption, width));
 }
 
-std::string describeSelection(const ExportSource& source, const CostSeries& series) {
+std::string describeSelection(const Scope& source, const CostSeries& series) {
     const Selection& selection = source.selection;
     std::string text = series.total == 0 ? "The selection is empty"
                                          : formatQuantity(series.total, series.costs.unit);
@@ -137,17 +137,17 @@ std::string describeSelection(const ExportSource& source, const CostSeries& seri
     return series.costs.remark.empty() ? text : text + " · " + series.costs.remark;
 }
 
-std::string describeColors(const ExportSource& source, const FlameGraph& graph) {
+std::string describeColors(const Scope& source, const FlameGraph& graph) {
     if (source.baseline) {
         return fmt::format("Red has a larger {} than in {}, blue a smaller one.",
-                           source.baseline->compareBy == CompareBy::Share ? "share" : "cost",
+                           source.compareBy == CompareBy::Share ? "share" : "cost",
                            source.baseline->label);
     }
     return showsWaits(graph) ? "Orange ran on a CPU, blue waited, and a blend did both."
                              : "Colours go by binary; the kernel is orange.";
 }
 
-std::string svgOpening(const ExportSource& source, const FlameGraph& graph) {
+std::string svgOpening(const Scope& source, const FlameGraph& graph) {
     const CostSeries& series = graph.costs().current();
     const std::string heading =
         xmlText(series.title + " in " + source.profile.trace->file.path.filename().string());
@@ -175,23 +175,16 @@ std::string svgOpening(const ExportSource& source, const FlameGraph& graph) {
 
 } // namespace
 
-ExportResult writeFlameSvg(const ExportSource& source, OutputFile& out,
-                           const std::stop_token& stop) {
-    const std::optional<ExportBaseline>& baseline = source.baseline;
-    auto paths = std::make_shared<const CallPaths>(
-        source.profile, source.shape, baseline ? std::optional(baseline->profile) : std::nullopt,
-        stop);
-    const auto costs = std::make_shared<const CallCosts>(callCosts(
-        std::move(paths), source.selection,
-        baseline ? std::optional(baseline->selection) : std::nullopt, CostSplit::ByStack, stop));
+ExportResult writeFlameSvg(const Scope& source, OutputFile& out, const std::stop_token& stop) {
+    const auto costs = std::make_shared<const CallCosts>(
+        callCostsOf(source, CostSplit::ByStack, WithBaseline::Yes, stop));
     const FlameGraph graph(costs, {.resolution = kGraphWidth * kBoxesPerPixel}, stop);
 
-    const CompareBy by = baseline ? baseline->compareBy : CompareBy::Share;
     out.write(svgOpening(source, graph));
     formatInOrder(
         graph.boxes().size(),
         [&](std::size_t index, std::string& text) {
-            appendBox(graph, graph.boxes()[index], by, text);
+            appendBox(graph, graph.boxes()[index], source.compareBy, text);
         },
         [&](std::string_view bytes) { out.write(bytes); }, stop);
     out.write(fmt::format("</g>\n<script><![CDATA[{}]]></script>\n</svg>\n", kFlameSvgScript));

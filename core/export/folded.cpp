@@ -1,9 +1,9 @@
 // Folded stacks: "main;parse;read 1200", one line for each distinct list of names.
 #include "core/base/errors.h"
+#include "core/base/ordered_output.h"
 #include "core/base/parallel.h"
 #include "core/export/export.h"
 #include "core/export/label_texts.h"
-#include "core/export/ordered_output.h"
 
 #include <fmt/format.h>
 #include <xxhash.h>
@@ -73,7 +73,7 @@ void mergeLines(std::vector<FoldedLine>& lines, const CallPaths& paths, const La
 
 } // namespace
 
-ExportResult writeFolded(const ExportSource& source, OutputFile& out, const std::stop_token& stop) {
+ExportResult writeFolded(const Scope& source, OutputFile& out, const std::stop_token& stop) {
     const CallPaths paths(source.profile, source.shape, {}, stop);
     const Costs costs =
         costSeries(paths, source.selection, Side::Current, CostSplit::ByStack, stop).costs;

@@ -1,8 +1,8 @@
 // A gzipped pprof profile, with one sample for each stack and thread.
 #include "core/base/errors.h"
+#include "core/base/ordered_output.h"
 #include "core/export/export.h"
 #include "core/export/gzip_writer.h"
-#include "core/export/ordered_output.h"
 #include "core/export/pprof_schema.h"
 #include "core/export/pprof_tables.h"
 
@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 
 namespace perfscope {
 namespace {
@@ -77,8 +78,7 @@ private:
     std::array<std::string, 2> ofKind_;
 };
 
-std::string describeProfile(const ExportSource& source, const CostSeries& series,
-                            PprofTables& tables) {
+std::string describeProfile(const Scope& source, const CostSeries& series, PprofTables& tables) {
     const Trace& trace = *source.profile.trace;
     std::string bytes;
     ProfileBuilder profile(bytes);
@@ -101,7 +101,7 @@ std::string describeProfile(const ExportSource& source, const CostSeries& series
 
 } // namespace
 
-ExportResult writePprof(const ExportSource& source, OutputFile& out, const std::stop_token& stop) {
+ExportResult writePprof(const Scope& source, OutputFile& out, const std::stop_token& stop) {
     const CallPaths paths(source.profile, source.shape, {}, stop);
     CostSeries series =
         costSeries(paths, source.selection, Side::Current, CostSplit::ByStackAndTask, stop);

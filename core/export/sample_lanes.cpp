@@ -4,6 +4,7 @@
 #include "core/export/trace_lanes.h"
 #include "core/query/calls/sample_spans.h"
 #include "core/query/cpu_event.h"
+#include "core/query/weighting.h"
 
 #include <fmt/format.h>
 
@@ -42,7 +43,7 @@ LaneKey laneKeyOf(const Trace& trace, SampleIndex sample) {
     return {task.thread, task.tid == 0 ? trace.samples.cpu[sample] : kNoCpu};
 }
 
-std::vector<LaneSamples> splitIntoLanes(const Trace& trace, const SampleSet& samples,
+std::vector<LaneSamples> splitIntoLanes(const Trace& trace, const RowSet& samples,
                                         std::size_t count) {
     absl::flat_hash_map<std::pair<std::optional<ThreadId>, CpuNumber>, std::size_t> placeOf;
     std::vector<LaneSamples> lanes;
@@ -147,11 +148,11 @@ EventLane addSampleLane(const TaskTable& tasks, LaneKey key, std::optional<LaneG
 std::size_t writeSampleLanes(const LaneSource& source, TraceEventFile& file) {
     const Trace& trace = source.trace();
     Selection selection = source.selection;
-    selection.event = selection.event ? selection.event : defaultEvent(trace);
+    selection.event = findWeighting(trace, selection.weight).eventFor(trace, selection.event);
     if (!selection.event) {
         return 0;
     }
-    const SampleSet samples = selectSamples(source.profile(), selection, source.stop);
+    const RowSet samples = selectSamples(source.profile(), selection, source.stop);
     std::size_t timed = samples.size();
     while (timed > 0 && trace.samples.time[samples[timed - 1]] == kNoTime) {
         --timed;

@@ -113,12 +113,13 @@ EventLane TraceEventFile::addLane(LaneGroup group, std::string_view name, std::s
     return {group, id};
 }
 
-void TraceEventFile::writeEvents(std::size_t count, const ItemFormatter& format) {
+void TraceEventFile::writeEvents(std::size_t count, const ItemFormatter& format,
+                                 std::size_t itemsPerBlock) {
     const auto write = [this](std::string_view bytes) {
         hasEvents_ |= !bytes.empty();
         out_.write(bytes);
     };
-    formatInOrder(count, format, write, stop_);
+    formatInOrder(count, format, write, stop_, itemsPerBlock);
 }
 
 void TraceEventFile::finish() {

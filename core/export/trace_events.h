@@ -1,8 +1,8 @@
 // Writes the lanes and events of a trace-event JSON file, which Perfetto and Chromium read.
 #pragma once
 
+#include "core/base/ordered_output.h"
 #include "core/base/output_file.h"
-#include "core/export/ordered_output.h"
 #include "core/store/tasks.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -43,7 +43,8 @@ public:
     EventLane addLane(LaneGroup group, std::string_view name, std::size_t sortIndex,
                       std::optional<std::int32_t> tid = {});
 
-    void writeEvents(std::size_t count, const ItemFormatter& format);
+    void writeEvents(std::size_t count, const ItemFormatter& format,
+                     std::size_t itemsPerBlock = kItemsFormattedAtOnce);
     bool hasEvents() const { return hasEvents_; }
     void finish();
 

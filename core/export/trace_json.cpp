@@ -7,11 +7,6 @@
 
 namespace perfscope {
 
-TimeRange LaneSource::clipped(TimeRange range) const {
-    const Nanoseconds begin = std::max(range.begin, this->range().begin);
-    return {begin, begin + range.overlap(this->range())};
-}
-
 void LaneSource::appendStackArgument(std::string& out, StackId stack) const {
     if (const std::optional<CallPath> path = paths.pathOf(stack); path && stack != kEmptyStack) {
         out += R"(,"stack":")";
@@ -20,8 +15,7 @@ void LaneSource::appendStackArgument(std::string& out, StackId stack) const {
     }
 }
 
-ExportResult writeTraceJson(const ExportSource& source, OutputFile& out,
-                            const std::stop_token& stop) {
+ExportResult writeTraceJson(const Scope& source, OutputFile& out, const std::stop_token& stop) {
     if (!source.profile.trace->hasTime) {
         throw Error("The trace has no timestamps, so it cannot be exported as a timeline.");
     }
@@ -32,8 +26,7 @@ ExportResult writeTraceJson(const ExportSource& source, OutputFile& out,
                                return json.substr(1, json.size() - 2);
                            })};
     TraceEventFile file(source.profile.trace->tasks, out, stop);
-    writeHypervisorLanes(lanes, file);
-    writeSchedulerLanes(lanes, file);
+    writeSpanLanes(lanes, file);
     const std::size_t untimed = writeSampleLanes(lanes, file);
     file.finish();
     return {

@@ -1,4 +1,4 @@
-// The three kinds of lane in a trace-event file.
+// The lanes of a trace-event file: of samples, and of spans.
 #pragma once
 
 #include "core/export/label_texts.h"
@@ -16,9 +16,9 @@ struct LaneSource {
 
     const Profile& profile() const { return paths.labels().profile(); }
     const Trace& trace() const { return *profile().trace; }
-    TimeRange range() const { return selection.range.value_or(TimeRange{0, kNoTime}); }
-    /// `range`, cut to that of the selection; empty when they do not meet.
-    TimeRange clipped(TimeRange range) const;
+    TimeRange clipped(TimeRange range) const {
+        return range.clippedTo(selection.range.value_or(kAllTime));
+    }
     /// `,"stack":"main;parse"`, or nothing when a transform drops the stack or it is empty.
     void appendStackArgument(std::string& out, StackId stack) const;
 };
@@ -31,7 +31,6 @@ constexpr std::size_t sortIndexOf(ThreadId thread, ThreadLane lane) {
 
 /// Returns the number of selected samples that have no time, and so no place.
 std::size_t writeSampleLanes(const LaneSource& source, TraceEventFile& file);
-void writeSchedulerLanes(const LaneSource& source, TraceEventFile& file);
-void writeHypervisorLanes(const LaneSource& source, TraceEventFile& file);
+void writeSpanLanes(const LaneSource& source, TraceEventFile& file);
 
 } // namespace perfscope

@@ -1,10 +1,9 @@
 #include "core/load/loader.h"
 
-#include "core/load/gaps.h"
-#include "core/load/host_assumptions.h"
-#include "core/load/sample_decoding.h"
-#include "core/load/side_band.h"
+#include "core/base/registry.h"
+#include "core/load/importer.h"
 #include "core/load/standard_fields.h"
+#include "core/store/table.h"
 #include "core/symbols/symbolizer.h"
 
 #include <fmt/format.h>
@@ -14,22 +13,32 @@
 namespace perfscope {
 namespace {
 
-using Decoders = std::vector<std::unique_ptr<Decoder>>;
-
 /// The symbolizer refers to the trace, so it keeps the trace alive.
 std::shared_ptr<Symbolizer> makeSymbolizer(const std::shared_ptr<const Trace>& trace,
                                            const SymbolOptions& options) {
     return {new Symbolizer(*trace, options), [trace](const Symbolizer* owned) { delete owned; }};
 }
 
-Decoders makeDecoders(DecodeContext& context) {
-    Decoders decoders;
-    for (const DecoderType& type : Registration<DecoderType>::all()) {
-        if (std::unique_ptr<Decoder> decoder = type.make(context)) {
-            decoders.push_back(std::move(decoder));
-        }
+std::unique_ptr<Importer> makeImporter(const std::filesystem::path& path, Trace& trace,
+                                       Progress& progress) {
+    constexpr std::uint64_t kTellingBytes = 4096;
+    const auto refusal = [&](std::string_view cause) {
+        return Error(fmt::format("Cannot open {}: {}",
+                                 path == "-" ? "standard input" : path.string(), cause));
+    };
+    try {
+        const TraceInput input = openTraceInput(path, trace.notices, progress);
+        trace.file = input.facts;
+        const std::vector<std::byte> start = input.file->readUpTo(0, kTellingBytes);
+        const auto type = std::ranges::find_if(
+            Registration<ImporterType>::all(),
+            [&](const ImporterType& each) { return each.recognises(asText(start)); });
+        return type->make(input, trace, progress);
+    } catch (const Error& error) {
+        throw refusal(error.what());
+    } catch (const std::filesystem::filesystem_error& error) {
+        throw refusal(error.code().message() + ".");
     }
-    return decoders;
 }
 
 void summarizeSamples(Trace& trace) {
@@ -46,13 +55,7 @@ void summarizeSamples(Trace& trace) {
     }
 }
 
-void noteWhatIsMissing(const Recording& recording, const Decoders& decoders, Trace& trace) {
-    if (!recording.aux.buffers.empty() && std::ranges::none_of(decoders, &Decoder::readsAuxData)) {
-        trace.notices.add(
-            Severity::Warning,
-            fmt::format("The hardware trace in {} (AUX type {}) was not decoded.",
-                        formatCount(recording.aux.buffers.size(), "buffer"), recording.aux.kind));
-    }
+void noteIfEmpty(Trace& trace) {
     // Context switches alone still give a timeline.
     if (trace.samples.size() == 0 && trace.span.duration() == 0) {
         trace.notices.add(Severity::Warning,
@@ -74,38 +77,24 @@ LoadedTrace LoadedTrace::withSymbols(const SymbolOptions& options) const {
 LoadedTrace loadTrace(const std::filesystem::path& path, const LoadOptions& options,
                       Progress& progress) {
     const auto trace = std::make_shared<Trace>();
-    const Recording recording = readRecording(path, trace->notices, progress);
-    trace->file = recording.file;
-    trace->host = recording.host;
-    trace->records = recording.records;
-    trace->recordedEvents = recording.events;
-    trace->hasTime = recording.hasTime;
-    addRecordedEvents(recording, *trace);
-
+    const std::unique_ptr<Importer> importer = makeImporter(path, *trace, progress);
+    const std::shared_ptr<Symbolizer> symbolizer = makeSymbolizer(trace, options.symbols);
     TaskHistory tasks(trace->tasks);
     SampleWriter samples(*trace, tasks);
-    DecodeContext context{recording, *trace, tasks, samples, progress};
-    replaySideBand(context);
-    assumeHostFacts(*trace, options.recordedHere);
-    const std::shared_ptr<Symbolizer> symbolizer = makeSymbolizer(trace, options.symbols);
-    symbolizer->addJitCode(*trace, tasks, recording);
-    trace->spaces.seal();
-    samples.unwindWith([&] { return symbolizer->makeUnwinder(); });
+    importer->addSamples({tasks, samples, *symbolizer, options});
 
-    const Decoders decoders = makeDecoders(context);
-    decodeSamples(context, decoders);
-    std::ranges::for_each(decoders, &Decoder::synthesize);
     progress.beginStage("Sorting by time");
     samples.sort(progress.stopToken());
 
     progress.beginStage("Analysing");
     summarizeSamples(*trace);
-    findGaps(context);
+
     addStandardFields(*trace);
-    std::ranges::for_each(decoders, &Decoder::analyze);
+    importer->analyze();
     samples.publishStacks();
     tasks.finish();
-    noteWhatIsMissing(recording, decoders, *trace);
+    addTables(*trace);
+    noteIfEmpty(*trace);
     return {trace, symbolizer};
 }
 

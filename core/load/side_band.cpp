@@ -13,7 +13,7 @@ public:
     explicit SideBandReplay(DecodeContext& context)
         : context_(context),
           mappings_(context),
-          cgroups_(context.trace.addExtension<CgroupPaths>()),
+          cgroups_(context.trace.cgroupPaths),
           isOrdered_(context.recording.hasTime &&
                      context.recording.events[EventId{0}].attr.flags.has(AttrFlag::SampleIdAll)) {}
 
@@ -36,7 +36,7 @@ public:
             break;
         case RecordType::Cgroup: {
             const std::uint64_t id = body.u64();
-            cgroups_.byId[id] = textBeforeNul(body.rest());
+            cgroups_[id] = textBeforeNul(body.rest());
             break;
         }
         case RecordType::CallchainDeferred: {
@@ -83,7 +83,7 @@ private:
 
     DecodeContext& context_;
     MappingReplay mappings_;
-    CgroupPaths& cgroups_;
+    std::map<std::uint64_t, std::string>& cgroups_;
     /// Without times, a fork or exec may come after what followed it on another CPU, and must
     /// not wipe that out.
     bool isOrdered_;

@@ -3,15 +3,7 @@
 
 #include "core/decoders/decoder.h"
 
-#include <map>
-#include <string>
-
 namespace perfscope {
-
-/// An extension of the trace: the path of each cgroup by its id.
-struct CgroupPaths {
-    std::map<std::uint64_t, std::string> byId;
-};
 
 /// Leaves the address spaces unsealed.
 void replaySideBand(DecodeContext& context);

@@ -2,6 +2,7 @@
 
 #include "core/load/side_band.h"
 #include "core/store/payloads.h"
+#include "core/store/task_fields.h"
 
 #include <fmt/format.h>
 
@@ -21,27 +22,21 @@ std::vector<EventId> everyEvent(const Trace& trace) {
 }
 
 FieldReader columnReader(Column<std::uint64_t> EventColumns::* column) {
-    return eachSample([column](const Profile& profile, SampleIndex sample) {
+    return eachRow([column](const Profile& profile, SampleIndex sample) {
         return profile.trace->value(column, sample);
     });
 }
 
-/// `read` is a function of the TaskId and the Task.
-template <typename Read>
-FieldReader taskReader(Read read) {
-    return eachSample([read](const Profile& profile, SampleIndex sample) -> FieldValue {
-        const TaskId task = profile.trace->samples.task[sample];
-        return task == kNoTask ? FieldValue() : read(task, profile.trace->tasks.tasks[task]);
-    });
-}
-
-/// `read` is a function of the Profile and the FrameId.
-template <typename Read>
-FieldReader leafReader(Read read) {
-    return eachSample([read](const Profile& profile, SampleIndex sample) -> FieldValue {
+/// `ofFrame` is a function of the Profile and a FrameId.
+template <typename OfFrame>
+void addLeafField(Trace& trace, Field field, OfFrame ofFrame) {
+    field.events = eventsCarrying(trace, {SampleBit::Ip, SampleBit::Callchain});
+    field.ofFrame = ofFrame;
+    field.read = eachRow([ofFrame](const Profile& profile, SampleIndex sample) -> FieldValue {
         const std::optional<FrameId> leaf = profile.trace->leafFrame(sample);
-        return leaf ? read(profile, *leaf) : FieldValue();
+        return leaf ? ofFrame(profile, *leaf) : FieldValue();
     });
+    trace.fields.add(std::move(field));
 }
 
 FieldValue codeOfStack(StackId stack) {
@@ -54,7 +49,7 @@ void addIdentityFields(Trace& trace) {
                 .description = "The event that was sampled",
                 .type = FieldType::Text,
                 .events = everyEvent(trace),
-                .read = eachSample([](const Profile& profile, SampleIndex sample) {
+                .read = eachRow([](const Profile& profile, SampleIndex sample) {
                     return indexOf(profile.trace->samples.event[sample]);
                 }),
                 .appendText = [](const Profile& profile, std::uint64_t code, std::string& out) {
@@ -64,7 +59,7 @@ void addIdentityFields(Trace& trace) {
                 .description = "When the sample was taken, on the trace's clock",
                 .unit = Unit::Timestamp,
                 .events = eventsCarrying(trace, {SampleBit::Time}),
-                .read = eachSample([](const Profile& profile, SampleIndex sample) {
+                .read = eachRow([](const Profile& profile, SampleIndex sample) {
                     const Nanoseconds time = profile.trace->samples.time[sample];
                     return profile.trace->hasTime && time != kNoTime ? FieldValue(time)
                                                                      : std::nullopt;
@@ -72,39 +67,23 @@ void addIdentityFields(Trace& trace) {
     fields.add({.name = "cpu",
                 .description = "The CPU that took the sample",
                 .events = eventsCarrying(trace, {SampleBit::Cpu}),
-                .read = eachSample([](const Profile& profile, SampleIndex sample) {
+                .read = eachRow([](const Profile& profile, SampleIndex sample) {
                     const CpuNumber cpu = profile.trace->samples.cpu[sample];
                     return cpu == kNoCpu ? std::nullopt : FieldValue(cpu);
                 })});
-    const std::vector<EventId> withTasks = eventsCarrying(trace, {SampleBit::Tid});
-    fields.add({.name = "pid",
-                .description = "The process id",
-                .type = FieldType::Signed,
-                .events = withTasks,
-                .read = taskReader([](TaskId, const Task& task) {
-                    const bool isUnknown = task.pid == kNoTid && task.tid != kNoTid;
-                    return isUnknown ? std::nullopt : FieldValue(task.pid);
-                })});
-    fields.add({.name = "tid",
-                .description = "The thread id",
-                .type = FieldType::Signed,
-                .events = withTasks,
-                .read = taskReader([](TaskId, const Task& task) { return FieldValue(task.tid); })});
-    fields.add({.name = "comm",
-                .description = "The thread's name at the time of the sample",
-                .type = FieldType::Text,
-                .events = withTasks,
-                .read = taskReader([](TaskId id, const Task& task) {
-                    return task.comm ? FieldValue(indexOf(id)) : std::nullopt;
-                }),
-                .appendText = [](const Profile& profile, std::uint64_t code, std::string& out) {
-                    out += *profile.trace->tasks.tasks[static_cast<TaskId>(code)].comm;
-                }});
+    forEachTaskField([&](Field field, auto ofTask) {
+        field.events = eventsCarrying(trace, {SampleBit::Tid});
+        field.read = eachRow([ofTask](const Profile& profile, SampleIndex sample) {
+            const TaskId task = profile.trace->samples.task[sample];
+            return task == kNoTask ? std::nullopt : ofTask(task, profile.trace->tasks.tasks[task]);
+        });
+        fields.add(std::move(field));
+    });
     fields.add({.name = "period",
                 .description = "How much of the event the sample stands for",
                 .unit = Unit::Count,
                 .events = everyEvent(trace),
-                .read = eachSample([](const Profile& profile, SampleIndex sample) {
+                .read = eachRow([](const Profile& profile, SampleIndex sample) {
                     return profile.trace->period(sample);
                 })});
 }
@@ -142,62 +121,62 @@ void appendStackText(const Profile& profile, std::uint64_t code, std::string& ou
 
 void addCodeFields(Trace& trace) {
     FieldRegistry& fields = trace.fields;
-    const std::vector<EventId> withCode =
-        eventsCarrying(trace, {SampleBit::Ip, SampleBit::Callchain});
-    fields.add({.name = "ip",
-                .description = "The address of the sampled instruction",
-                .type = FieldType::Hex,
-                .events = withCode,
-                .read = leafReader([](const Profile& profile, FrameId leaf) {
-                    return profile.trace->stacks.frames[leaf].address;
-                })});
-    fields.add({.name = "sym",
-                .description = "The symbol that holds the instruction",
-                .type = FieldType::Text,
-                .needs = NameDepth::Symbols,
-                .events = withCode,
-                .read = leafReader([](const Profile& profile, FrameId leaf) {
-                    const FunctionId function = profile.names->functionOf[leaf];
-                    return profile.names->functions[function].name.empty() ? FieldValue()
-                                                                           : indexOf(function);
-                }),
-                .appendText = [](const Profile& profile, std::uint64_t code, std::string& out) {
-                    out += profile.names->functions[static_cast<FunctionId>(code)].name;
-                }});
-    fields.add({.name = "dso",
-                .description = "The mapped file that holds the instruction",
-                .type = FieldType::Text,
-                .events = withCode,
-                .read = leafReader([](const Profile& profile, FrameId leaf) {
-                    const MappingId mapping = profile.trace->stacks.frames[leaf].mapping;
-                    return mapping == kNoMapping
-                               ? FieldValue()
-                               : indexOf(profile.trace->spaces.mappings[mapping].binary);
-                }),
-                .appendText = [](const Profile& profile, std::uint64_t code, std::string& out) {
-                    out += profile.trace->spaces.binaries[static_cast<BinaryId>(code)].path;
-                }});
-    fields.add(
+    addLeafField(trace, {"ip", "The address of the sampled instruction", FieldType::Hex},
+                 [](const Profile& profile, FrameId frame) {
+                     const Frame& found = profile.trace->stacks.frames[frame];
+                     return valueIf(found.kind != FrameKind::CutShort, found.address);
+                 });
+    addLeafField(
+        trace,
+        {.name = "sym",
+         .description = "The symbol that holds the instruction",
+         .type = FieldType::Function,
+         .needs = NameDepth::Symbols,
+         .appendText =
+             [](const Profile& profile, std::uint64_t code, std::string& out) {
+                 appendFunctionLabel(out, *profile.trace,
+                                     profile.names->functions[static_cast<FunctionId>(code)]);
+             }},
+        [](const Profile& profile, FrameId frame) {
+            const FunctionId function = profile.names->functionOf[frame];
+            return valueIf(!profile.names->functions[function].name.empty(), indexOf(function));
+        });
+    addLeafField(trace,
+                 {.name = "dso",
+                  .description = "The mapped file that holds the instruction",
+                  .type = FieldType::Text,
+                  .appendText =
+                      [](const Profile& profile, std::uint64_t code, std::string& out) {
+                          out += profile.trace->spaces.binaries[static_cast<BinaryId>(code)].path;
+                      }},
+                 [](const Profile& profile, FrameId frame) {
+                     const MappingId mapping = profile.trace->stacks.frames[frame].mapping;
+                     return mapping == kNoMapping
+                                ? FieldValue()
+                                : indexOf(profile.trace->spaces.mappings[mapping].binary);
+                 });
+    addLeafField(
+        trace,
         {.name = "srcline",
          .description = "The source line of the instruction, in the innermost inlined function",
          .type = FieldType::Text,
          .needs = NameDepth::Lines,
-         .events = withCode,
-         .read = leafReader([](const Profile& profile, FrameId leaf) {
-             const auto& lines = profile.names->lineOf;
-             const SourceLine place = lines.empty() ? SourceLine() : lines[leaf];
-             return place.line == 0 ? FieldValue() : std::uint64_t{place.file} << 32 | place.line;
-         }),
-         .appendText = [](const Profile& profile, std::uint64_t code, std::string& out) {
-             fmt::format_to(std::back_inserter(out), "{}:{}",
-                            profile.names->sourceFiles[code >> 32], bitField(code, 0, 32));
-         }});
+         .appendText =
+             [](const Profile& profile, std::uint64_t code, std::string& out) {
+                 fmt::format_to(std::back_inserter(out), "{}:{}",
+                                profile.names->sourceFiles[code >> 32], bitField(code, 0, 32));
+             }},
+        [](const Profile& profile, FrameId frame) {
+            const auto& lines = profile.names->lineOf;
+            const SourceLine place = lines.empty() ? SourceLine() : lines[frame];
+            return valueIf(place.line != 0, std::uint64_t{place.file} << 32 | place.line);
+        });
     fields.add(
         {.name = "callchain",
          .description = "The recorded addresses, leaf first",
          .type = FieldType::Text,
          .events = eventsCarrying(trace, {SampleBit::Callchain}),
-         .read = eachSample([](const Profile& profile, SampleIndex sample) {
+         .read = eachRow([](const Profile& profile, SampleIndex sample) {
              return codeOfStack(
                  profile.trace->value(&EventColumns::callchain, sample).value_or(kEmptyStack));
          }),
@@ -206,8 +185,8 @@ void addCodeFields(Trace& trace) {
                 .description = "The functions after unwinding and inlining, root first",
                 .type = FieldType::Stack,
                 .needs = NameDepth::Lines,
-                .events = withCode,
-                .read = eachSample([](const Profile& profile, SampleIndex sample) {
+                .events = eventsCarrying(trace, {SampleBit::Ip, SampleBit::Callchain}),
+                .read = eachRow([](const Profile& profile, SampleIndex sample) {
                     return codeOfStack(profile.trace->samples.stack[sample]);
                 }),
                 .appendText = appendStackText});
@@ -233,7 +212,7 @@ void addColumnFields(Trace& trace) {
          .description = "The cost that the hardware gave the sample, usually in cycles",
          .unit = Unit::Count,
          .events = eventsCarrying(trace, {SampleBit::Weight, SampleBit::WeightStruct}),
-         .read = eachSample([](const Profile& profile, SampleIndex sample) {
+         .read = eachRow([](const Profile& profile, SampleIndex sample) {
              const FieldValue weight = profile.trace->value(&EventColumns::weight, sample);
              const bool hasParts = profile.trace->eventOf(sample).carries(SampleBit::WeightStruct);
              return weight && hasParts ? bitField(*weight, 0, 32) : weight;
@@ -242,19 +221,19 @@ void addColumnFields(Trace& trace) {
                       .description = "The instruction's latency: the second part of the weight",
                       .unit = Unit::Cycles,
                       .events = eventsCarrying(trace, {SampleBit::WeightStruct}),
-                      .read = eachSample([](const Profile& profile, SampleIndex sample) {
+                      .read = eachRow([](const Profile& profile, SampleIndex sample) {
                           const FieldValue weight =
                               profile.trace->value(&EventColumns::weight, sample);
                           const bool hasParts =
                               profile.trace->eventOf(sample).carries(SampleBit::WeightStruct);
                           return weight && hasParts ? bitField(*weight, 32, 16) : FieldValue();
                       })});
-    const auto& paths = trace.extension<CgroupPaths>()->byId;
+    const auto& paths = trace.cgroupPaths;
     trace.fields.add({.name = "cgroup",
                       .description = "The path of the thread's cgroup",
                       .type = FieldType::Text,
                       .events = eventsCarrying(trace, {SampleBit::Cgroup}),
-                      .read = eachSample([&paths](const Profile& profile, SampleIndex sample) {
+                      .read = eachRow([&paths](const Profile& profile, SampleIndex sample) {
                           const FieldValue id = profile.trace->value(&EventColumns::cgroup, sample);
                           return id && paths.contains(*id) ? id : std::nullopt;
                       }),
@@ -274,11 +253,11 @@ Field recordField(const Trace& trace, Field field, std::initializer_list<SampleB
 void addRecordFields(Trace& trace) {
     Field id = recordField(trace, {"id", "The descriptor of the event that wrote the sample"},
                            {SampleBit::Id, SampleBit::Identifier}, &Sample::id);
-    id.read = [fromRecord = id.read](const Profile& profile, std::span<const SampleIndex> samples,
+    id.read = [fromRecord = id.read](const Reading& reading, std::span<const SampleIndex> samples,
                                      std::span<FieldValue> values) {
-        fromRecord(profile, samples, values);
+        fromRecord(reading, samples, values);
         for (std::size_t index = 0; index < samples.size(); ++index) {
-            if (const FieldValue stored = profile.trace->value(&EventColumns::id, samples[index])) {
+            if (const FieldValue stored = reading.trace->value(&EventColumns::id, samples[index])) {
                 values[index] = stored;
             }
         }

@@ -95,18 +95,11 @@ void scanParts(const PartPaths& parts, Recording& recording, RecordScanner& scan
     noteMissingParts(parts, recording.events, notices);
 }
 
-Recording readContainer(const std::filesystem::path& path, Notices& notices, Progress& progress) {
-    Recording recording{.file = {.path = path}, .records = std::make_shared<RecordStore>()};
-    std::error_code ignored;
-    const bool isFolder = path != "-" && std::filesystem::is_directory(path, ignored);
-    const std::filesystem::path mainPath = isFolder ? path / "data" : path;
-    if (isFolder && std::filesystem::status(mainPath, ignored).type() ==
-                        std::filesystem::file_type::not_found) {
-        throw Error(
-            "it is a directory without the file `data` that `perf record --threads` writes.");
-    }
-    const std::shared_ptr<InputFile> file =
-        openTraceInput(mainPath, recording.file, notices, progress);
+} // namespace
+
+Recording readRecording(const TraceInput& input, Notices& notices, Progress& progress) {
+    const auto& [facts, mainPath, file] = input;
+    Recording recording{.file = facts, .records = std::make_shared<RecordStore>()};
     const FileHeader header = readFileHeader(*file);
     recording.file.byteOrder = header.order;
     recording.file.container = header.isPipe ? Container::Pipe : Container::File;
@@ -135,22 +128,6 @@ Recording readContainer(const std::filesystem::path& path, Notices& notices, Pro
     }
     collector.finish(std::move(features));
     return recording;
-}
-
-} // namespace
-
-Recording readRecording(const std::filesystem::path& path, Notices& notices, Progress& progress) {
-    const auto refusal = [&](std::string_view cause) {
-        return Error(fmt::format("Cannot open {}: {}",
-                                 path == "-" ? "standard input" : path.string(), cause));
-    };
-    try {
-        return readContainer(path, notices, progress);
-    } catch (const Error& error) {
-        throw refusal(error.what());
-    } catch (const std::filesystem::filesystem_error& error) {
-        throw refusal(error.code().message() + ".");
-    }
 }
 
 } // namespace perfscope

@@ -8,6 +8,7 @@
 #include "core/perfdata/file_facts.h"
 #include "core/perfdata/host_facts.h"
 #include "core/perfdata/record_store.h"
+#include "core/perfdata/trace_input.h"
 
 #include <deque>
 #include <filesystem>
@@ -59,8 +60,7 @@ struct Recording {
     ByteCursor cursor(const SideBandRecord& record) const { return {record.body, file.byteOrder}; }
 };
 
-/// Reads a file, a directory, or standard input for "-". Throws Error when it is not a trace;
-/// damage further on becomes a notice.
-Recording readRecording(const std::filesystem::path& path, Notices& notices, Progress& progress);
+/// Throws Error when it is not a trace; damage further on becomes a notice.
+Recording readRecording(const TraceInput& input, Notices& notices, Progress& progress);
 
 } // namespace perfscope

@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -95,9 +96,7 @@ std::shared_ptr<InputFile> unpackWhole(const InputFile& packed, const OuterCompr
     return spool;
 }
 
-} // namespace
-
-std::shared_ptr<InputFile> openTraceInput(const std::filesystem::path& path, FileFacts& facts,
+std::shared_ptr<InputFile> openPlainBytes(const std::filesystem::path& path, FileFacts& facts,
                                           Notices& notices, Progress& progress) {
     std::shared_ptr<InputFile> file = InputFile::open(path);
     if (file->isRegular()) {
@@ -118,6 +117,21 @@ std::shared_ptr<InputFile> openTraceInput(const std::filesystem::path& path, Fil
         }
     }
     return file;
+}
+
+} // namespace
+
+TraceInput openTraceInput(const std::filesystem::path& path, Notices& notices, Progress& progress) {
+    std::error_code ignored;
+    const bool isFolder = path != "-" && std::filesystem::is_directory(path, ignored);
+    TraceInput input{.facts = {.path = path}, .mainPath = isFolder ? path / "data" : path};
+    if (isFolder && std::filesystem::status(input.mainPath, ignored).type() ==
+                        std::filesystem::file_type::not_found) {
+        throw Error(
+            "it is a directory without the file `data` that `perf record --threads` writes.");
+    }
+    input.file = openPlainBytes(input.mainPath, input.facts, notices, progress);
+    return input;
 }
 
 } // namespace perfscope

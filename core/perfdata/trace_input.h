@@ -8,8 +8,15 @@
 
 namespace perfscope {
 
-/// Adds the file's size, time and compression to `facts`. Throws Error.
-std::shared_ptr<InputFile> openTraceInput(const std::filesystem::path& path, FileFacts& facts,
-                                          Notices& notices, Progress& progress);
+struct TraceInput {
+    /// With its path, size, time and compression.
+    FileFacts facts;
+    /// The path itself or, for a directory, the file `data` in it.
+    std::filesystem::path mainPath;
+    std::shared_ptr<InputFile> file;
+};
+
+/// `path` is a file, a directory, or "-" for standard input. Throws Error.
+TraceInput openTraceInput(const std::filesystem::path& path, Notices& notices, Progress& progress);
 
 } // namespace perfscope

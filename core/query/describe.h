@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/perfdata/sample.h"
+#include "core/query/results/result_table.h"
 #include "core/store/details.h"
 #include "core/store/trace.h"
 
@@ -18,6 +19,9 @@ DetailSection describeStack(const Profile& profile, StackId stack);
 
 /// The file, host, events, sample ids and fields.
 std::vector<DetailSection> describeTrace(const Profile& profile);
+
+/// Those that some stack passes through, the most sampled first. A row's one key is its BinaryId.
+ResultTable describeBinaries(const Profile& profile, const std::stop_token& stop = {});
 
 /// Those of the trace and of its naming, the most severe first.
 std::vector<Notice> allNotices(const Profile& profile);

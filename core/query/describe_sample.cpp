@@ -17,7 +17,7 @@ constexpr std::array<std::string_view, 6> kModeNames{"unknown",    "kernel",    
 
 /// The title of the section for a field, or empty for one that has a better place.
 std::string_view sectionOfField(std::string_view name) {
-    if (name == "stack" || name == "callchain") {
+    if (name == "stack" || name == "callchain" || name == "thread") {
         return {};
     }
     constexpr auto kFamilyTitles = std::to_array<std::pair<std::string_view, std::string_view>>(

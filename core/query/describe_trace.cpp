@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -168,10 +169,14 @@ std::string describeOpening(const SampleId& id) {
                        *id.tid < 0 ? "any thread" : fmt::format("thread {}", *id.tid));
 }
 
-DetailSection describeAvailableFields(const Trace& trace) {
-    DetailSection section{"Fields"};
-    for (const Field& field : trace.fields.all()) {
-        if (!field.events.empty()) {
+DetailSection describeAvailableFields(const Trace& trace, bool isOfSpans) {
+    DetailSection section{isOfSpans ? "Fields of spans" : "Fields"};
+    if (isOfSpans && trace.spanSources.empty()) {
+        return section;
+    }
+    for (const Field& field :
+         trace.findTable(isOfSpans ? kSpansTable : kSamplesTable)->fields().all()) {
+        if (field.exists() && !(isOfSpans && trace.fields.find(field.name) != nullptr)) {
             const std::string_view unit = unitName(field.unit);
             const std::string_view type = field.isText()                 ? "text"
                                           : field.type == FieldType::Hex ? "hex"
@@ -196,10 +201,14 @@ std::vector<DetailSection> describeTrace(const Profile& profile) {
             ids.rows.push_back({event.name, std::to_string(id.id), describeOpening(id)});
         }
     }
-    std::vector<DetailSection> sections{
-        describeFile(trace),           describeHost(trace),      std::move(events),
-        describeTopology(trace.host),  describePmus(trace.host), std::move(ids),
-        describeAvailableFields(trace)};
+    std::vector<DetailSection> sections{describeFile(trace),
+                                        describeHost(trace),
+                                        std::move(events),
+                                        describeTopology(trace.host),
+                                        describePmus(trace.host),
+                                        std::move(ids),
+                                        describeAvailableFields(trace, false),
+                                        describeAvailableFields(trace, true)};
     std::erase_if(sections, [](const DetailSection& section) { return section.rows.empty(); });
     return sections;
 }

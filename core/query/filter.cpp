@@ -1,6 +1,6 @@
 #include "core/query/filter.h"
 
-#include "core/query/comparison.h"
+#include "core/query/condition.h"
 
 #include <fmt/format.h>
 
@@ -11,13 +11,13 @@ namespace perfscope {
 namespace {
 
 /// `part` is a subsequence of `whole`.
-void appendAllBut(std::span<const SampleIndex> whole, std::span<const SampleIndex> part,
-                  std::vector<SampleIndex>& out) {
-    for (const SampleIndex sample : whole) {
-        if (!part.empty() && part.front() == sample) {
+void appendAllBut(std::span<const RowIndex> whole, std::span<const RowIndex> part,
+                  std::vector<RowIndex>& out) {
+    for (const RowIndex row : whole) {
+        if (!part.empty() && part.front() == row) {
             part = part.subspan(1);
         } else {
-            out.push_back(sample);
+            out.push_back(row);
         }
     }
 }
@@ -27,11 +27,11 @@ void appendAllBut(std::span<const SampleIndex> whole, std::span<const SampleInde
 struct Filter::Node {
     FilterSyntax::Kind kind;
     std::vector<Node> operands;
-    std::unique_ptr<Comparison> comparison;
+    std::unique_ptr<Condition> comparison;
 
     Node(const FilterSyntax& syntax, const FieldRegistry& fields) : kind(syntax.kind) {
         if (kind == FilterSyntax::Kind::Comparison) {
-            comparison = std::make_unique<Comparison>(syntax, fields);
+            comparison = std::make_unique<Condition>(syntax, fields);
         }
         for (const FilterSyntax& operand : syntax.operands) {
             operands.emplace_back(operand, fields);
@@ -47,17 +47,17 @@ struct Filter::Node {
         }
     }
 
-    void keepMatches(const Profile& profile, std::span<const SampleIndex> samples,
-                     std::vector<SampleIndex>& matches) const {
+    void keepMatches(const Reading& reading, std::span<const RowIndex> rows,
+                     std::vector<RowIndex>& matches) const {
         if (comparison) {
-            comparison->keepMatches(profile, samples, matches);
+            comparison->keepMatches(reading, rows, matches);
             return;
         }
         // Those that every operand so far has matched (All), or has failed (Any and Not).
-        std::vector<SampleIndex> undecided(samples.begin(), samples.end());
+        std::vector<RowIndex> undecided(rows.begin(), rows.end());
         for (const Node& operand : operands) {
-            std::vector<SampleIndex> matched;
-            operand.keepMatches(profile, undecided, matched);
+            std::vector<RowIndex> matched;
+            operand.keepMatches(reading, undecided, matched);
             if (kind == FilterSyntax::Kind::All) {
                 undecided = std::move(matched);
             } else {
@@ -65,7 +65,7 @@ struct Filter::Node {
             }
         }
         if (kind == FilterSyntax::Kind::Any) {
-            appendAllBut(samples, undecided, matches);
+            appendAllBut(rows, undecided, matches);
         } else {
             matches.insert(matches.end(), undecided.begin(), undecided.end());
         }
@@ -83,9 +83,17 @@ std::vector<const Field*> Filter::fields() const {
     return found;
 }
 
-void Filter::keepMatches(const Profile& profile, std::span<const SampleIndex> samples,
-                         std::vector<SampleIndex>& matches) const {
-    root_->keepMatches(profile, samples, matches);
+NameDepth Filter::needs() const {
+    NameDepth depth = NameDepth::None;
+    for (const Field* field : fields()) {
+        depth = std::max(depth, field->needs);
+    }
+    return depth;
+}
+
+void Filter::keepMatches(const Reading& reading, std::span<const RowIndex> rows,
+                         std::vector<RowIndex>& matches) const {
+    root_->keepMatches(reading, rows, matches);
 }
 
 std::string equalityFilter(const Profile& profile, const Field& field, FieldValue value) {
@@ -93,7 +101,13 @@ std::string equalityFilter(const Profile& profile, const Field& field, FieldValu
         return field.isText() ? fmt::format("!({} ~ \"*\")", field.name)
                               : fmt::format("!({0} == 0 || {0} != 0)", field.name);
     }
-    const std::string text = field.plain(profile, *value);
+    const std::string text = field.type == FieldType::Real
+                                 ? fmt::format("{}", numberOf(field.type, *value))
+                                 : field.plain(profile, *value);
+    if (field.type == FieldType::Stack && text.find(';') == std::string::npos) {
+        // By itself, one name would match any frame.
+        return fmt::format("{0} == {1} && {0} !~ \"*;*\"", field.name, quoteForFilter(text));
+    }
     return fmt::format("{} == {}", field.name, field.isText() ? quoteForFilter(text) : text);
 }
 

@@ -29,17 +29,19 @@ private:
 /// A comparison with an absent value is false, whatever the operator.
 class Filter {
 public:
-    /// `fields` is usually the trace's own, but may describe the rows of any other table.
-    /// Parsing reads no samples. Throws FilterError.
+    /// `fields` are those of one table. Parsing reads no rows. Throws FilterError.
     Filter(std::string_view text, const FieldRegistry& fields);
     ~Filter();
 
     /// The fields that the text names, each once.
     std::vector<const Field*> fields() const;
 
-    /// Appends the samples that match. Safe from any thread, for one profile.
-    void keepMatches(const Profile& profile, std::span<const SampleIndex> samples,
-                     std::vector<SampleIndex>& matches) const;
+    /// The deepest naming that any of them needs.
+    NameDepth needs() const;
+
+    /// Appends the rows that match. Safe from any thread, for one profile.
+    void keepMatches(const Reading& reading, std::span<const RowIndex> rows,
+                     std::vector<RowIndex>& matches) const;
 
 private:
     struct Node;

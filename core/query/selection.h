@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/column.h"
+#include "core/store/table.h"
 #include "core/store/trace.h"
 
 #include <optional>
@@ -17,62 +18,38 @@ struct Selection {
     std::optional<EventId> event;
     /// Absent means the whole trace, with the samples that have no time.
     std::optional<TimeRange> range;
-    /// Empty means every sample.
+    /// Empty means every row.
     std::string filter;
-    /// The name of a Weighting.
+    /// The name of a Weighting, or of a numeric field.
     std::string weight = "period";
 
     bool operator==(const Selection&) const = default;
 };
 
-/// Samples in time order. An unbroken run of them takes no memory.
-class SampleSet {
-public:
-    /// A size at which the fields of a block stay in the cache.
-    static constexpr std::size_t kBlockSize = 8192;
+/// The event counts only for samples. Throws FilterError, Cancelled, or Error when a field cannot
+/// be read from the file any more.
+RowSet selectRows(const Profile& profile, const Table& table, const Selection& selection,
+                  const std::stop_token& stop = {});
+/// In time order.
+RowSet selectSamples(const Profile& profile, const Selection& selection,
+                     const std::stop_token& stop = {});
 
-    SampleSet() = default;
-    SampleSet(SampleIndex begin, SampleIndex end) : first_(begin), size_(end - begin) {}
-    explicit SampleSet(Column<SampleIndex> samples)
-        : size_(samples.size()), listed_(std::move(samples)) {}
+/// Throws UsageError.
+const Table& requireTable(const Trace& trace, std::string_view name);
 
-    std::size_t size() const { return size_; }
-    bool empty() const { return size_ == 0; }
-    SampleIndex operator[](std::size_t position) const {
-        return listed_.empty() ? static_cast<SampleIndex>(first_ + position) : listed_[position];
-    }
-    std::optional<std::size_t> positionOf(SampleIndex sample) const;
-
-    /// The samples at the positions [begin, end). `scratch` may be used to hold them.
-    std::span<const SampleIndex> slice(std::size_t begin, std::size_t end,
-                                       std::vector<SampleIndex>& scratch) const;
-
-    /// Visits blocks of kBlockSize samples in a parallelFor, with each block's first position.
-    void forEachBlock(
-        const std::stop_token& stop,
-        const std::function<void(std::size_t position, std::span<const SampleIndex>)>& visit) const;
-
-private:
-    SampleIndex first_ = 0;
-    std::size_t size_ = 0;
-    Column<SampleIndex> listed_;
-};
-
-/// Throws FilterError, Cancelled, or Error when a field cannot be read from the file any more.
-SampleSet selectSamples(const Profile& profile, const Selection& selection,
-                        const std::stop_token& stop = {});
-
+std::vector<EventId> sampledEvents(const Trace& trace);
 /// The event to show first: one that profiles the CPU if there is one, else the most sampled.
 std::optional<EventId> defaultEvent(const Trace& trace);
 
-/// By its name, or by its name without modifiers where that fits only one. Throws UsageError.
-EventId findEvent(const Trace& trace, std::string_view name);
+/// What --event takes for a selection without an event.
+inline constexpr std::string_view kAllEventsName = "all";
 
-/// "14880.3269" as nanoseconds, without rounding; absent for any other text.
-std::optional<Nanoseconds> parseSeconds(std::string_view text);
-/// "FROM,TO" in seconds, either of which may be empty; TO is included. Throws UsageError.
-TimeRange parseTimeRange(std::string_view text);
-/// The text that parseTimeRange turns into `range`.
-std::string formatTimeRange(TimeRange range);
+/// By its name, or by its name without modifiers where that fits only one. "NAME#2" is the second
+/// of several with one name. Throws UsageError.
+EventId findEvent(const Trace& trace, std::string_view name);
+/// What findEvent takes for it.
+std::string eventArgument(const Trace& trace, EventId event);
+/// The same event in another trace. Sampled events with one name pair up in their order.
+std::optional<EventId> counterpartOf(const Trace& trace, EventId event, const Trace& other);
 
 } // namespace perfscope

@@ -1,117 +1,16 @@
 #include "core/query/weighting.h"
 
-#include "core/base/parallel.h"
+#include "core/base/registry.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <algorithm>
+#include <cmath>
+#include <iterator>
 
 namespace perfscope {
 namespace {
-
-/// Calls `add` with each sample of the block that has a cost, and the cost.
-template <typename Add>
-void forEachCost(const Profile& profile, std::span<const SampleIndex> block, const Field* field,
-                 Add add) {
-    std::vector<FieldValue> amounts(block.size(), 1);
-    if (field != nullptr) {
-        field->read(profile, block, amounts);
-    }
-    for (std::size_t index = 0; index < block.size(); ++index) {
-        if (amounts[index]) {
-            add(block[index], *amounts[index]);
-        }
-    }
-}
-
-// Only the stacks that recur soon are merged: a table of them all would miss the cache for each
-// sample, which costs more than it saves the reader.
-std::vector<StackCost> sumRecurring(const Profile& profile, const SampleSet& samples,
-                                    const Field* field, CostSplit split,
-                                    const std::stop_token& stop) {
-    constexpr std::size_t kRecentCount = std::size_t{1} << 14;
-    struct Part {
-        std::vector<StackCost> costs;
-        /// Places in `costs`.
-        std::vector<std::uint32_t> recent = std::vector<std::uint32_t>(kRecentCount);
-    };
-    const SampleTable& table = profile.trace->samples;
-    std::vector<Part> parts(workerCount());
-    samples.forEachBlock(stop, [&](std::size_t, std::span<const SampleIndex> block) {
-        Part& part = parts[workerIndex()];
-        part.costs.reserve(samples.size() / parts.size() + SampleSet::kBlockSize);
-        forEachCost(profile, block, field, [&](SampleIndex sample, std::uint64_t amount) {
-            const StackId stack = table.stack[sample];
-            const TaskId task = split == CostSplit::ByStack ? kNoTask : table.task[sample];
-            std::uint32_t& place =
-                part.recent[(indexOf(stack) + 977 * indexOf(task)) % kRecentCount];
-            if (place < part.costs.size() && part.costs[place].stack == stack &&
-                part.costs[place].task == task) {
-                part.costs[place].amount += amount;
-            } else if (amount > 0) {
-                place = static_cast<std::uint32_t>(part.costs.size());
-                part.costs.push_back({.stack = stack, .task = task, .amount = amount});
-            }
-        });
-    });
-    std::size_t total = 0;
-    for (const Part& part : parts) {
-        total += part.costs.size();
-    }
-    std::vector<StackCost> costs;
-    costs.reserve(total);
-    for (const Part& part : parts) {
-        costs.insert(costs.end(), part.costs.begin(), part.costs.end());
-    }
-    return costs;
-}
-
-// Threads share no sums, which would need a locked instruction for each sample.
-std::vector<StackCost> sumInArrays(const Profile& profile, const SampleSet& samples,
-                                   const Field* field, std::size_t partCount,
-                                   const std::stop_token& stop) {
-    const Trace& trace = *profile.trace;
-    std::vector<Column<std::uint64_t>> parts(partCount);
-    const std::size_t blocks = blockCount(samples.size(), SampleSet::kBlockSize);
-    parallelFor(partCount, [&](std::size_t part) {
-        Column<std::uint64_t>& sums = parts[part];
-        sums.assign(trace.stacks.size(), 0);
-        std::vector<SampleIndex> scratch;
-        for (std::size_t block = part; block < blocks; block += partCount) {
-            throwIfStopped(stop);
-            const std::size_t begin = block * SampleSet::kBlockSize;
-            const std::size_t end = std::min(samples.size(), begin + SampleSet::kBlockSize);
-            forEachCost(profile, samples.slice(begin, end, scratch), field,
-                        [&](SampleIndex sample, std::uint64_t amount) {
-                            sums[indexOf(trace.samples.stack[sample])] += amount;
-                        });
-        }
-    });
-    std::vector<StackCost> costs;
-    costs.reserve(std::min(samples.size(), trace.stacks.size()));
-    for (std::size_t stack = 0; stack < trace.stacks.size(); ++stack) {
-        std::uint64_t amount = 0;
-        for (const Column<std::uint64_t>& sums : parts) {
-            amount += sums[stack];
-        }
-        if (amount > 0) {
-            costs.push_back({.stack = static_cast<StackId>(stack), .amount = amount});
-        }
-    }
-    return costs;
-}
-
-Costs eventCosts(const Profile& profile, Selection selection, bool byPeriod, CostSplit split,
-                 const std::stop_token& stop) {
-    const Trace& trace = *profile.trace;
-    selection.event = selection.event ? selection.event : defaultEvent(trace);
-    if (!selection.event) {
-        return {};
-    }
-    const Field* field = byPeriod ? trace.fields.find("period") : nullptr;
-    return {sumByStack(profile, selectSamples(profile, selection, stop), field, split, stop),
-            byPeriod ? trace.events[*selection.event].periodUnit : Unit::Samples};
-}
 
 const Registration<Weighting> kPeriodWeighting(
     {.rank = 10,
@@ -119,63 +18,132 @@ const Registration<Weighting> kPeriodWeighting(
      .title = "Period",
      .description = "How much of the event each sample stands for, as perf report counts",
      .field = "period",
-     .isAvailable = [](const Trace&) { return true; },
-     .costs =
-         [](const Profile& profile, const Selection& selection, CostSplit split,
-            const std::stop_token& stop) {
-             return eventCosts(profile, selection, true, split, stop);
-         }});
+     .countsTheEvent = true});
 
 const Registration<Weighting> kSamplesWeighting({.rank = 20,
                                                  .name = "samples",
                                                  .title = "Samples",
                                                  .description = "Every sample counts as one",
-                                                 .isAvailable = [](const Trace&) { return true; },
-                                                 .costs =
-                                                     [](const Profile& profile,
-                                                        const Selection& selection, CostSplit split,
-                                                        const std::stop_token& stop) {
-                                                         return eventCosts(profile, selection,
-                                                                           false, split, stop);
-                                                     }});
+                                                 .countsTheEvent = true});
+
+const Registration<Weighting> kLatencyWeighting(
+    {.rank = 30,
+     .name = "latency",
+     .title = "Memory latency",
+     .description = "The cycles that the sampled memory accesses took, as perf mem report counts",
+     .field = "mem.latency"});
+
+bool hasDataFor(const Trace& trace, const Weighting& weighting) {
+    return weighting.isAvailable
+               ? weighting.isAvailable(trace)
+               : weighting.field.empty() || trace.fields.find(weighting.field) != nullptr;
+}
+
+Weighting weightingOfField(const Field& field) {
+    return {.name = field.name,
+            .title = field.name,
+            .description = field.description,
+            .field = field.name};
+}
 
 } // namespace
 
-const Weighting& findWeighting(const Trace& trace, std::string_view name) {
+std::optional<EventId> Weighting::eventFor(const Trace& trace,
+                                           std::optional<EventId> chosen) const {
+    const std::optional<EventId> usual = chosen ? chosen : defaultEvent(trace);
+    const Field* own = trace.fields.find(field);
+    if (chosen || ofTime || countsTheEvent || own->events.empty()) {
+        return usual;
+    }
+    return std::ranges::max(own->events, {}, [&](EventId event) {
+        return std::pair(event == usual, trace.events[event].sampleCount);
+    });
+}
+
+Weighting findWeighting(const Trace& trace, std::string_view name) {
     const std::vector<Weighting>& all = Registration<Weighting>::all();
-    const auto found = std::ranges::find(all, name, &Weighting::name);
-    if (found != all.end() && found->isAvailable(trace)) {
+    const auto found = std::ranges::find_if(all, [&](const Weighting& each) {
+        return each.name == name || (!name.empty() && each.field == name);
+    });
+    if (found != all.end() && hasDataFor(trace, *found)) {
         return *found;
     }
-    std::vector<std::string> available;
-    for (const Weighting& weighting : all) {
-        if (weighting.isAvailable(trace)) {
-            available.push_back(weighting.name);
+    const Field* field = trace.fields.find(name);
+    if (field != nullptr && field->exists() && !field->isText()) {
+        return weightingOfField(*field);
+    }
+    constexpr std::size_t kMostListed = 12;
+    std::vector<std::string> names;
+    for (const Weighting& weighting : weightingsFor(trace, {})) {
+        names.push_back(weighting.name);
+    }
+    std::string problem = found == all.end() && field == nullptr
+                              ? "This trace has no weight or field called"
+                              : "This trace has no data for the weight";
+    problem =
+        field != nullptr && field->isText() ? "Text cannot be a weight, so neither can" : problem;
+    throw UsageError(
+        fmt::format("{} \"{}\". {}", problem, name,
+                    names.size() <= kMostListed
+                        ? fmt::format("It can be weighted by {}.", fmt::join(names, ", "))
+                        : fmt::format("Did you mean \"{}\"?", *nearestWord(name, names))));
+}
+
+std::vector<Weighting> weightingsFor(const Trace& trace, std::optional<EventId> event) {
+    std::vector<Weighting> found;
+    std::ranges::copy_if(Registration<Weighting>::all(), std::back_inserter(found),
+                         [&](const Weighting& weighting) { return hasDataFor(trace, weighting); });
+    for (const Field& field : trace.fields.all()) {
+        if (measuresSomething(field) && (event ? field.appliesTo(*event) : field.exists()) &&
+            std::ranges::count(Registration<Weighting>::all(), field.name, &Weighting::field) ==
+                0) {
+            found.push_back(weightingOfField(field));
         }
     }
-    throw UsageError(fmt::format("{} \"{}\". It can be weighted by {}.",
-                                 found == all.end() ? "A trace has no weight called"
-                                                    : "This trace has no data for the weight",
-                                 name, fmt::join(available, ", ")));
+    return found;
 }
 
-Costs stackCosts(const Profile& profile, const Selection& selection, CostSplit split,
-                 const std::stop_token& stop) {
-    return findWeighting(*profile.trace, selection.weight).costs(profile, selection, split, stop);
+bool measuresSomething(const Field& field) {
+    return !field.isText() && field.type != FieldType::Hex && field.unit != Unit::Timestamp &&
+           (field.unit != Unit::None ||
+            (field.name.starts_with("trace.") && !field.name.starts_with("trace.common_")));
 }
 
-std::vector<StackCost> sumByStack(const Profile& profile, const SampleSet& samples,
-                                  const Field* field, CostSplit split,
-                                  const std::stop_token& stop) {
-    // An array costs a pass over every stack, which so many samples make worthwhile.
-    constexpr std::size_t kStacksPerSample = 16;
-    const std::size_t stackCount = profile.trace->stacks.size();
-    if (split == CostSplit::ByStackAndTask || samples.size() * kStacksPerSample < stackCount) {
-        return sumRecurring(profile, samples, field, split, stop);
+Field asCost(const Field& field) {
+    Field cost = field;
+    if (field.type == FieldType::Signed || field.type == FieldType::Real) {
+        cost = field.changed([type = field.type](const Reading&, RowIndex, std::uint64_t value) {
+            const double number = numberOf(type, value);
+            return valueIf(number >= 0, type == FieldType::Real ? std::llround(number) : value);
+        });
     }
-    const std::size_t partCount =
-        std::clamp<std::size_t>(samples.size() / stackCount, 1, workerCount());
-    return sumInArrays(profile, samples, field, partCount, stop);
+    cost.type = FieldType::Unsigned;
+    cost.unit = field.unit == Unit::None ? Unit::Count : field.unit;
+    return cost;
+}
+
+Costing costingOf(const Profile& profile, const Selection& selection, const std::stop_token& stop) {
+    const Trace& trace = *profile.trace;
+    const Weighting weighting = findWeighting(trace, selection.weight);
+    if (weighting.ofTime) {
+        return weighting.ofTime(profile, selection, stop);
+    }
+    CostPart part{&trace.sampleRows(), selection, constantField(1)};
+    part.selection.event = weighting.eventFor(trace, selection.event);
+    if (!part.selection.event) {
+        return {};
+    }
+    const Event& event = trace.events[*part.selection.event];
+    const Field* field = trace.fields.find(weighting.field);
+    if (field == nullptr) {
+        return {{part}, Unit::Samples};
+    }
+    part.amount = asCost(*field);
+    const Unit unit = weighting.countsTheEvent ? event.periodUnit : part.amount.unit;
+    if (!field->appliesTo(*part.selection.event)) {
+        return {{}, unit, fmt::format("The samples of {} have no {}.", event.name, weighting.name)};
+    }
+    return {{part}, unit, field->type == FieldType::Signed ? "Negative values count as none." : ""};
 }
 
 } // namespace perfscope

@@ -1,59 +1,63 @@
-// What a stack's cost is measured in. To add a measure, define a Registration<Weighting>.
+// What cost is measured in: a numeric field of the samples, or time that several tables give.
 #pragma once
 
-#include "core/base/registry.h"
 #include "core/query/selection.h"
-
-#include <functional>
-#include <string>
-#include <vector>
+#include "core/store/table.h"
 
 namespace perfscope {
 
 enum class CostKind : std::uint8_t { OnCpu, OffCpu };
 
-struct StackCost {
-    StackId stack{};
-    /// kNoTask unless the costs were asked for by task.
-    TaskId task = kNoTask;
+/// The rows of one table that have some of a weight, and how much each has.
+struct CostPart {
+    const Table* table = nullptr;
+    Selection selection;
+    /// Unsigned. Its name is that of the column in a report.
+    Field amount;
     CostKind kind = CostKind::OnCpu;
-    std::uint64_t amount = 0;
 };
 
-enum class CostSplit { ByStack, ByStackAndTask };
-
-struct Costs {
-    /// In no order. A stack may come more than once, and may be kEmptyStack.
-    std::vector<StackCost> stacks;
+/// Every view, report and export adds up the same parts, and so has the same total.
+struct Costing {
+    std::vector<CostPart> parts;
     Unit unit = Unit::Count;
     /// A sentence for the view to show, such as how much the time range leaves out.
     std::string remark;
 };
 
+/// To add one that is more than a field, define a Registration<Weighting>.
 struct Weighting {
     int rank = 0;
     /// As --weight takes it.
     std::string name;
+    /// Empty where the event's name says it.
     std::string title;
     std::string description;
-    /// The field that holds one sample's cost, where there is one; `report` sums it.
+    /// The field of the samples that holds their cost. Empty counts them.
     std::string field;
     std::function<bool(const Trace&)> isAvailable;
-    /// The event that has this cost, for a selection whose own event does not. May be empty.
-    std::function<std::optional<EventId>(const Trace&)> preferredEvent;
-    /// Without an event in the selection, takes the default one: events are never added.
-    std::function<Costs(const Profile&, const Selection&, CostSplit, const std::stop_token&)> costs;
+    /// For a weight that no field of one event holds.
+    std::function<Costing(const Profile&, const Selection&, const std::stop_token&)> ofTime;
+    /// Its cost is the event's own: its periods, or its samples.
+    bool countsTheEvent = false;
+
+    /// The event whose samples have the cost: the one chosen, or else the first that has any.
+    std::optional<EventId> eventFor(const Trace& trace, std::optional<EventId> chosen) const;
 };
 
-/// Throws UsageError for an unknown name, or one that the trace has no data for.
-const Weighting& findWeighting(const Trace& trace, std::string_view name);
+/// A registered one, or any numeric field. Throws UsageError.
+Weighting findWeighting(const Trace& trace, std::string_view name);
+/// Those worth offering with this event selected.
+std::vector<Weighting> weightingsFor(const Trace& trace, std::optional<EventId> event);
 
-/// The selection's costs under its own weighting.
-Costs stackCosts(const Profile& profile, const Selection& selection, CostSplit split,
-                 const std::stop_token& stop = {});
+/// Ids, addresses and points in time can be summed too, but not usefully.
+bool measuresSomething(const Field& field);
 
-/// Sums a field over the samples' stacks; a null field counts the samples.
-std::vector<StackCost> sumByStack(const Profile& profile, const SampleSet& samples,
-                                  const Field* field, CostSplit split, const std::stop_token& stop);
+/// A cost is a whole number and never negative, so this rounds, and leaves negative values out.
+Field asCost(const Field& field);
+
+/// Without an event in the selection, takes the weighting's own: events are never added.
+Costing costingOf(const Profile& profile, const Selection& selection,
+                  const std::stop_token& stop = {});
 
 } // namespace perfscope

@@ -7,18 +7,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace perfscope {
 namespace {
 
 constexpr std::array<std::string_view, 4> kFieldFamilies{"trace.", "mem.", "dtl.", "ibs."};
-
-template <typename Integer>
-void appendInteger(std::string& out, Integer value, int base) {
-    std::array<char, 24> digits;
-    out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value, base).ptr);
-}
 
 } // namespace
 
@@ -26,37 +19,36 @@ bool Field::appliesTo(EventId event) const {
     return std::ranges::find(events, event) != events.end();
 }
 
-FieldValue Field::valueOf(const Profile& profile, SampleIndex sample) const {
+FieldValue Field::valueOf(const Profile& profile, RowIndex row) const {
     FieldValue value;
-    read(profile, {&sample, 1}, {&value, 1});
+    read({profile}, {&row, 1}, {&value, 1});
     return value;
-}
-
-void Field::appendPlain(const Profile& profile, std::uint64_t value, std::string& out) const {
-    if (isText()) {
-        appendText(profile, value, out);
-    } else if (type == FieldType::Hex) {
-        out += "0x";
-        appendInteger(out, value, 16);
-    } else if (type == FieldType::Signed) {
-        appendInteger(out, static_cast<std::int64_t>(value), 10);
-    } else {
-        appendInteger(out, value, 10);
-    }
 }
 
 std::string Field::plain(const Profile& profile, std::uint64_t value) const {
     std::string text;
-    appendPlain(profile, value, text);
+    if (isText()) {
+        appendText(profile, value, text);
+    } else {
+        appendNumber(text, type, unit, value);
+    }
     return text;
 }
 
 std::string Field::display(const Profile& profile, std::uint64_t value) const {
-    if (isText() || type == FieldType::Hex) {
-        return plain(profile, value);
+    return isText() ? plain(profile, value) : displayNumber(type, unit, value);
+}
+
+Field constantField(FieldValue value) {
+    return {.read = eachRow([value](const Profile&, RowIndex) { return value; })};
+}
+
+void FieldRegistry::tolerate(const FieldRegistry& other) {
+    for (const Field& field : other.all()) {
+        if (find(field.name) == nullptr) {
+            tolerated_.push_back(field.name);
+        }
     }
-    const bool isNegative = type == FieldType::Signed && static_cast<std::int64_t>(value) < 0;
-    return isNegative ? "-" + formatQuantity(-value, unit) : formatQuantity(value, unit);
 }
 
 void FieldRegistry::add(Field field) {
@@ -76,10 +68,11 @@ Field FieldRegistry::require(std::string_view name) const {
     const auto isOfFamily = [&](std::string_view family) {
         return name.starts_with(family) && name != family;
     };
-    if (std::ranges::any_of(kFieldFamilies, isOfFamily)) {
+    if (std::ranges::any_of(kFieldFamilies, isOfFamily) ||
+        std::ranges::count(tolerated_, name) > 0) {
         return {.name = std::string(name),
                 .description = "Not in this trace",
-                .read = eachSample([](const Profile&, SampleIndex) { return FieldValue(); })};
+                .read = constantField({}).read};
     }
     std::vector<std::string> names(fields_.size());
     std::ranges::transform(fields_, names.begin(), &Field::name);

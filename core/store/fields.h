@@ -1,39 +1,17 @@
-// The registry of sample fields, which feeds the table, inspector, filter, grouping and exports.
+// The fields of a table, which feed the views, the inspector, filters, grouping and exports.
 #pragma once
 
-#include "core/base/ids.h"
-#include "core/base/units.h"
-#include "core/store/names.h"
+#include "core/store/profile.h"
+#include "core/store/values.h"
 
 #include <deque>
-#include <functional>
-#include <map>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 namespace perfscope {
 
-struct Profile;
-
-enum class FieldType {
-    Unsigned,
-    /// The value holds the bits of a std::int64_t.
-    Signed,
-    Hex,
-    /// The value is a code for `appendText`. Different codes may have the same text.
-    Text,
-    /// Text whose code is a StackId. A filter on it tests each function.
-    Stack,
-};
-
-using FieldValue = std::optional<std::uint64_t>;
-
-/// Sets a value for each sample. Safe from any thread; may throw Error when it reads the file.
+/// Sets a value for each row. Safe from any thread. One that reads the file may throw Error or
+/// Cancelled.
 using FieldReader =
-    std::function<void(const Profile&, std::span<const SampleIndex>, std::span<FieldValue>)>;
+    std::function<void(const Reading&, std::span<const RowIndex>, std::span<FieldValue>)>;
 using TextWriter = std::function<void(const Profile&, std::uint64_t code, std::string& out)>;
 
 struct Field {
@@ -44,34 +22,61 @@ struct Field {
     NameDepth needs = NameDepth::None;
     /// The events whose samples can have it.
     std::vector<EventId> events;
+    /// It belongs to rows that are no samples.
+    bool isOfSpans = false;
     FieldReader read;
     TextWriter appendText;
+    /// For a field of the sampled instruction: its value for any other frame.
+    std::function<FieldValue(const Profile&, FrameId)> ofFrame;
 
-    bool isText() const { return type == FieldType::Text || type == FieldType::Stack; }
+    bool isText() const { return isTextType(type); }
+    /// Whether any row can have it.
+    bool exists() const { return isOfSpans || !events.empty(); }
     bool appliesTo(EventId event) const;
-    FieldValue valueOf(const Profile& profile, SampleIndex sample) const;
+    FieldValue valueOf(const Profile& profile, RowIndex row) const;
     /// As scripts get it, before escaping: no units and no digit groups.
-    void appendPlain(const Profile& profile, std::uint64_t value, std::string& out) const;
     std::string plain(const Profile& profile, std::uint64_t value) const;
     /// As people read it: with units and digit groups.
     std::string display(const Profile& profile, std::uint64_t value) const;
+
+    /// The same field, with `change(reading, row, value)` in place of each value that it has.
+    template <typename Change>
+    Field changed(Change change) const {
+        Field field = *this;
+        field.read = [original = read, change](const Reading& reading,
+                                               std::span<const RowIndex> rows,
+                                               std::span<FieldValue> values) {
+            original(reading, rows, values);
+            for (std::size_t index = 0; index < rows.size(); ++index) {
+                if (values[index]) {
+                    values[index] = change(reading, rows[index], *values[index]);
+                }
+            }
+        };
+        return field;
+    }
 };
 
-/// Makes a reader from a function of (const Profile&, SampleIndex) that returns a FieldValue.
+/// Makes a reader from a function of (const Profile&, RowIndex) that returns a FieldValue.
 template <typename ReadOne>
-FieldReader eachSample(const ReadOne& readOne) {
-    return [readOne](const Profile& profile, std::span<const SampleIndex> samples,
+FieldReader eachRow(const ReadOne& readOne) {
+    return [readOne](const Reading& reading, std::span<const RowIndex> rows,
                      std::span<FieldValue> values) {
-        for (std::size_t index = 0; index < samples.size(); ++index) {
-            values[index] = readOne(profile, samples[index]);
+        for (std::size_t index = 0; index < rows.size(); ++index) {
+            values[index] = readOne(reading, rows[index]);
         }
     };
 }
+
+/// A field with one value in every row.
+Field constantField(FieldValue value);
 
 class FieldRegistry {
 public:
     /// Replaces a field of the same name.
     void add(Field field);
+    /// Lets `require` take the fields of another table, as ones that this table lacks.
+    void tolerate(const FieldRegistry& other);
 
     const std::deque<Field>& all() const { return fields_; }
     const Field* find(std::string_view name) const;
@@ -83,6 +88,7 @@ public:
 private:
     std::deque<Field> fields_;
     std::map<std::string, std::size_t, std::less<>> placeByName_;
+    std::vector<std::string> tolerated_;
 };
 
 } // namespace perfscope

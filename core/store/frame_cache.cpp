@@ -19,7 +19,6 @@ std::uint32_t cacheTag(SpaceVersion version, CpuMode mode, FrameKind kind) {
 }
 
 std::size_t cachePlace(Address address, std::uint32_t tag) {
-    constexpr std::uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
     return (address + (std::uint64_t{tag} << 20)) * kGoldenRatio >> (64 - kPairBits);
 }
 

@@ -11,7 +11,7 @@ namespace perfscope {
 
 void appendFunctionLabel(std::string& out, const Trace& trace, const Function& function) {
     if (!function.name.empty()) {
-        out += function.name;
+        out += function.distinctName.empty() ? function.name : function.distinctName;
     } else if (function.binary) {
         fmt::format_to(std::back_inserter(out), "{}+{:#x}",
                        baseName(trace.spaces.binaries[*function.binary].path), function.offset);

@@ -36,6 +36,10 @@ struct Function {
     FileOffset offset = 0;
     std::uint64_t size = 0;
     bool inlined = false;
+    /// Empty where `name` is the symbol itself.
+    std::string mangledName;
+    /// "work(int)". Empty unless another function of its binary in the trace has the same name.
+    std::string distinctName;
 };
 
 struct SourceLine {
@@ -93,7 +97,8 @@ struct Names {
     }
 };
 
-/// The name; without one "libfoo.so+0x1a2b", or "[unknown]" outside every mapping.
+/// The distinct name, or the name; without one "libfoo.so+0x1a2b", or "[unknown]" outside every
+/// mapping.
 void appendFunctionLabel(std::string& out, const Trace& trace, const Function& function);
 std::string functionLabel(const Trace& trace, const Function& function);
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <thread>
 
 namespace perfscope {
 namespace {
@@ -79,11 +80,12 @@ public:
         std::ranges::sort(events_);
     }
 
-    void read(const Trace& trace, std::span<const SampleIndex> samples,
+    void read(const Reading& reading, std::span<const SampleIndex> samples,
               std::span<FieldValue> values) {
+        const Trace& trace = *reading.trace;
         const bool isKept = isKept_ || samples.size() > kMostSingleReads;
         if (isKept) {
-            keepAll(trace);
+            keepAll(trace, reading.stop);
         }
         for (std::size_t index = 0; index < samples.size(); ++index) {
             values[index] =
@@ -113,8 +115,14 @@ private:
                    : std::nullopt;
     }
 
-    void keepAll(const Trace& trace) {
-        const std::scoped_lock lock(mutex_);
+    void keepAll(const Trace& trace, const std::stop_token& stop) {
+        // Another query may be reading, and this one must still be able to stop.
+        constexpr std::chrono::milliseconds kPatience{1};
+        std::unique_lock lock(mutex_, std::defer_lock);
+        while (!isKept_ && !lock.try_lock()) {
+            throwIfStopped(stop);
+            std::this_thread::sleep_for(kPatience);
+        }
         if (isKept_) {
             return;
         }
@@ -123,11 +131,12 @@ private:
             kept_[event].values.resize(trace.events[event].columns.location.size());
             kept_[event].isPresent.assign(kept_[event].values.size(), 0);
         }
-        forEachSampleRecord(trace, events_, [&](EventId event, EventRow row, const Sample& sample) {
-            const FieldValue value = extract_(event, sample);
-            kept_[event].values[row] = value.value_or(0);
-            kept_[event].isPresent[row] = value ? 1 : 0;
-        });
+        forEachSampleRecord(trace, events_, stop,
+                            [&](EventId event, EventRow row, const Sample& sample) {
+                                const FieldValue value = extract_(event, sample);
+                                kept_[event].values[row] = value.value_or(0);
+                                kept_[event].isPresent[row] = value ? 1 : 0;
+                            });
         isKept_ = true;
     }
 
@@ -153,10 +162,12 @@ std::optional<SampleRecord> readSampleRecord(const Trace& trace, SampleIndex sam
 }
 
 void forEachSampleRecord(const Trace& trace, std::span<const EventId> events,
+                         const std::stop_token& stop,
                          const std::function<void(EventId, EventRow, const Sample&)>& visit) {
     for (const EventId event : events) {
         const std::span<const RecordLocation> locations = trace.events[event].columns.location;
         parallelBlocks(locations.size(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
+            throwIfStopped(stop);
             visitRecords(trace, locations.subspan(begin, end - begin),
                          [&](std::size_t index, const Sample& sample) {
                              visit(event, static_cast<EventRow>(begin + index), sample);
@@ -169,8 +180,8 @@ void forEachSampleRecord(const Trace& trace, std::span<const EventId> events,
 FieldReader recordReader(std::vector<EventId> events,
                          std::function<FieldValue(EventId, const Sample&)> extract) {
     return [field = std::make_shared<RecordField>(std::move(events), std::move(extract))](
-               const Profile& profile, std::span<const SampleIndex> samples,
-               std::span<FieldValue> values) { field->read(*profile.trace, samples, values); };
+               const Reading& reading, std::span<const SampleIndex> samples,
+               std::span<FieldValue> values) { field->read(reading, samples, values); };
 }
 
 } // namespace perfscope

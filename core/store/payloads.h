@@ -3,6 +3,7 @@
 
 #include "core/perfdata/sample.h"
 #include "core/store/trace.h"
+#include "core/store/values.h"
 
 #include <functional>
 #include <optional>
@@ -21,6 +22,7 @@ std::optional<SampleRecord> readSampleRecord(const Trace& trace, SampleIndex sam
 
 /// Visits every row of the events, in parallel and in no order. Throws Error likewise.
 void forEachSampleRecord(const Trace& trace, std::span<const EventId> events,
+                         const std::stop_token& stop,
                          const std::function<void(EventId, EventRow, const Sample&)>& visit);
 
 /// A reader for a field that lies in the records of `events`. A few samples are read one by one;

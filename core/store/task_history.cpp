@@ -44,9 +44,12 @@ struct TaskHistory::State {
     TaskId addThread(ProcessId process, std::int32_t tid, std::optional<std::string> comm) {
         const ThreadId thread = table.threads.add({.process = process, .tid = tid});
         table.processes[process].threads.push_back(thread);
-        return table.tasks.add(
-            {thread, table.processes[process].pid, tid,
-             tid == 0 ? std::optional<std::string>("swapper") : std::move(comm)});
+        return addTask({thread, table.processes[process].pid, tid,
+                        tid == 0 ? std::optional<std::string>("swapper") : std::move(comm)});
+    }
+
+    TaskId addTask(const Task& task) {
+        return table.threads[task.thread].tasks.emplace_back(table.tasks.add(task));
     }
 
     Found describe(TaskId task, TimeRange during) const {
@@ -119,7 +122,8 @@ TaskHistory::Found TaskHistory::rename(Nanoseconds time, std::int32_t pid, std::
         return before;
     }
     renamed.comm = name;
-    return state.begin(time, state.table.tasks.add(std::move(renamed)));
+    renamed.since = time;
+    return state.begin(time, state.addTask(renamed));
 }
 
 void TaskHistory::exit(Nanoseconds time, std::int32_t pid, std::int32_t tid) {

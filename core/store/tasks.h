@@ -3,6 +3,7 @@
 
 #include "core/base/ids.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -26,6 +27,8 @@ struct Thread {
     /// Absent when it happened outside the recording.
     std::optional<Nanoseconds> started;
     std::optional<Nanoseconds> exited;
+    /// One for each of its names, in time order. Never empty.
+    std::vector<TaskId> tasks;
 };
 
 /// A thread under one of the names that it had.
@@ -34,12 +37,20 @@ struct Task {
     std::int32_t pid = 0;
     std::int32_t tid = 0;
     std::optional<std::string> comm;
+    /// When it took that name; 0 for its first.
+    Nanoseconds since = 0;
 };
 
 struct TaskTable {
     IdVector<ProcessId, Process> processes;
     IdVector<ThreadId, Thread> threads;
     IdVector<TaskId, Task> tasks;
+
+    TaskId taskAt(ThreadId thread, Nanoseconds time) const {
+        const std::vector<TaskId>& own = threads[thread].tasks;
+        return std::ranges::upper_bound(own.begin() + 1, own.end(), time, {},
+                                        [this](TaskId task) { return tasks[task].since; })[-1];
+    }
 
     /// "clerk 1 (24135)", or "thread 24135" when it has no name.
     std::string label(ThreadId thread) const;

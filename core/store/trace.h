@@ -7,18 +7,19 @@
 #include "core/perfdata/host_facts.h"
 #include "core/perfdata/record_store.h"
 #include "core/store/address_spaces.h"
+#include "core/store/decoded.h"
 #include "core/store/details.h"
 #include "core/store/event.h"
 #include "core/store/fields.h"
 #include "core/store/names.h"
 #include "core/store/sample_table.h"
+#include "core/store/spans.h"
 #include "core/store/stacks.h"
 #include "core/store/tasks.h"
 
 #include <functional>
 #include <map>
 #include <memory>
-#include <typeindex>
 
 namespace perfscope {
 
@@ -50,7 +51,15 @@ struct Trace {
     StackTable stacks;
     /// Ordered by their beginning.
     std::vector<Gap> gaps;
+    std::map<std::uint64_t, std::string> cgroupPaths;
+    /// For a file that names its frames itself: the function at each offset that a frame has.
+    std::map<BinaryId, std::map<FileOffset, std::string>> givenNames;
+    /// Those of the samples.
     FieldRegistry fields;
+    Decoded decoded;
+    std::vector<SpanSource> spanSources;
+    /// The samples come first.
+    std::vector<std::unique_ptr<const Table>> tables;
     std::vector<SampleDescriber> describers;
     Notices notices;
     std::shared_ptr<const RecordStore> records;
@@ -94,27 +103,14 @@ struct Trace {
         return found;
     }
 
-    /// What a decoder built, such as scheduler intervals, found by its type. Null without it.
-    template <typename Table>
-    const Table* extension() const {
-        const auto found = extensions.find(typeid(Table));
-        return found == extensions.end() ? nullptr : static_cast<const Table*>(found->second.get());
+    const Table& sampleRows() const { return *tables.front(); }
+    /// Spans have those of samples too.
+    const FieldRegistry& fieldsOfAnyTable() const { return findTable(kSpansTable)->fields(); }
+    /// Null when it has none of that name.
+    const Table* findTable(std::string_view name) const {
+        const auto found = std::ranges::find(tables, name, &Table::name);
+        return found == tables.end() ? nullptr : found->get();
     }
-
-    template <typename Table>
-    Table& addExtension() {
-        const auto table = std::make_shared<Table>();
-        extensions[typeid(Table)] = table;
-        return *table;
-    }
-
-    std::map<std::type_index, std::shared_ptr<const void>> extensions;
-};
-
-/// A trace with one naming of it: what every query reads. Cheap to copy; neither is null.
-struct Profile {
-    std::shared_ptr<const Trace> trace;
-    std::shared_ptr<const Names> names;
 };
 
 } // namespace perfscope

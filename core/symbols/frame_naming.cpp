@@ -1,10 +1,12 @@
 #include "core/symbols/frame_naming.h"
 
 #include "core/base/parallel.h"
+#include "core/symbols/namesakes.h"
 
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <iterator>
 
 namespace perfscope {
 namespace {
@@ -25,7 +27,8 @@ std::vector<Function> functionsOfBinary(const Trace& trace, const FramesOfBinary
         if (const std::optional<SymbolId> symbol = symbols.find(offset)) {
             if (function = named.try_emplace(*symbol, next).first->second; function == next) {
                 NamedRange range = symbols.describe(*symbol, offset);
-                functions.add({std::move(range.name), group.binary, range.start, range.size});
+                functions.add({std::move(range.name), group.binary, range.start, range.size, false,
+                               std::move(range.mangledName)});
             }
         } else if (binary.kind == BinaryKind::KernelSymbol) {
             if (function = FunctionId{0}; function == next) {
@@ -39,6 +42,32 @@ std::vector<Function> functionsOfBinary(const Trace& trace, const FramesOfBinary
             }
         }
     }
+    tellNamesakesApart(functions);
+    return functions;
+}
+
+/// The same, for a binary whose frames the trace names itself.
+std::vector<Function> givenFunctions(const Trace& trace, const FramesOfBinary& group,
+                                     Names& names) {
+    const std::map<FileOffset, std::string>& given = trace.givenNames.at(group.binary);
+    IdVector<FunctionId, Function> functions;
+    absl::flat_hash_map<std::string_view, FunctionId> byName;
+    for (const FrameId id : group.frames) {
+        const Frame& frame = trace.stacks.frames[id];
+        const FileOffset offset = trace.spaces.mappings[frame.mapping].offsetOf(frame.address);
+        const auto found = given.find(offset);
+        if (found == given.end()) {
+            names.functionOf[id] = functions.add({.binary = group.binary, .offset = offset});
+            continue;
+        }
+        const auto [entry, isNew] = byName.try_emplace(found->second);
+        if (isNew) {
+            entry->second = functions.add({found->second, group.binary, offset});
+        }
+        names.functionOf[id] = entry->second;
+    }
+    names.binaries[group.binary] = {.status = SymbolStatus::Unverified,
+                                    .explanation = "The trace names its functions itself."};
     return functions;
 }
 
@@ -104,7 +133,9 @@ void nameFunctions(const Trace& trace, std::span<const FramesOfBinary> groups,
     std::vector<std::vector<Function>> found(groups.size());
     parallelFor(groups.size(), [&](std::size_t index) {
         const FramesOfBinary& group = groups[index];
-        if (images == nullptr) {
+        if (trace.givenNames.contains(group.binary)) {
+            found[index] = givenFunctions(trace, group, names);
+        } else if (images == nullptr) {
             found[index] = functionsOfBinary(trace, group, {}, names);
         } else {
             const BinaryImage& image = *(*images)[group.binary];

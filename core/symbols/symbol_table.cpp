@@ -78,6 +78,9 @@ NamedRange SymbolTable::describe(SymbolId symbol) const {
         }
         range.size = std::max(range.size, alias->size);
     }
+    if (nameOf(*best) != range.name) {
+        range.mangledName = nameOf(*best);
+    }
     return range;
 }
 

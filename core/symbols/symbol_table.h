@@ -27,6 +27,8 @@ struct NamedRange {
     std::string name;
     Address start = 0;
     std::uint64_t size = 0;
+    /// Empty where it is the same as `name`.
+    std::string mangledName;
 };
 
 enum class SymbolId : std::uint32_t {};

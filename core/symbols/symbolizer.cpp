@@ -14,6 +14,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <iterator>
+
 namespace perfscope {
 namespace {
 
@@ -112,12 +114,16 @@ std::shared_ptr<const Names> Symbolizer::resolve(NameDepth depth, Progress& prog
     state_->unwindTables.reset();
     state_->prepareImages();
     state_->sources->finder.stopOn(progress.stopToken());
-    state_->download(depth, groups, progress);
+    std::vector<FramesOfBinary> withFiles;
+    std::ranges::copy_if(groups, std::back_inserter(withFiles), [&](const FramesOfBinary& group) {
+        return !trace.givenNames.contains(group.binary);
+    });
+    state_->download(depth, withFiles, progress);
     progress.beginStage("Naming functions", groups.size());
     nameFunctions(trace, groups, &state_->images, *names, progress);
     if (depth == NameDepth::Lines) {
-        progress.beginStage("Reading source lines", groups.size());
-        addLines(trace, groups, state_->images, *names, progress);
+        progress.beginStage("Reading source lines", withFiles.size());
+        addLines(trace, withFiles, state_->images, *names, progress);
     }
     names->files = std::make_shared<NamedBinaries>(NamedBinaries{state_->images});
     names->dataSymbolAt = [files = names->files](BinaryId binary, FileOffset offset) {

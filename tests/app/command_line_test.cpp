@@ -52,6 +52,8 @@ TEST_CASE("report groups by event first, with the largest period first", "[cli]"
     CHECK(trace.run("report", {"--by", "tid", "--sum", "weight"}).out ==
           "event\ttid\tsamples\tperiod\tweight\n"
           "cpu-clock\t101\t1\t4000\t\ncpu-clock\t100\t1\t1000\t\nloads\t101\t1\t1\t9\n");
+    CHECK(trace.run("export", {"--to", "folded", "--weight", "weight", "-o", "-"})
+              .out.ends_with(" 9\n"));
     CHECK(trace.run("report", {"--by", "ip", "--limit", "1", "--event", "cpu-clock"}).out ==
           "event\tip\tsamples\tperiod\ncpu-clock\t0x20\t1\t4000\n");
 }

@@ -37,7 +37,26 @@ TEST_CASE("report gives off-CPU and wall-clock time from switch records alone", 
     CHECK(reportOfWaits(writer, {"--weight", "wall", "--by", "comm"}).out ==
           "event\tcomm\tsamples\tperiod\toffcpu_ns\toncpu_ns\twall_ns\n"
           "\tnapper\t\t\t800\t150\t950\n");
-    CHECK(reportOfWaits(writer, {"--weight", "wall", "--by", "cpu"}).status == 2);
+    CHECK(reportOfWaits(
+              writer, {"--table", "spans", "--stats", "duration", "-F", "name,count,duration.max"})
+              .out == "name\tcount\tduration.max\nBlocked\t1\t800\nRunning\t2\t100\n");
+
+    const std::string weight = GENERATE("offcpu", "wall");
+    const auto compared = splitTable(
+        reportOfWaits(writer, {"--weight", weight, "--time", "0.0000015,", "--baseline-time",
+                               ",0.000001199", "--compare", "absolute", "--by", "comm"})
+            .out);
+    REQUIRE(compared.size() == 2);
+    CHECK(compared[1].back() == (weight == "wall" ? "250" : "300"));
+}
+
+TEST_CASE("spans lists the states of threads, clipped to the range", "[waits]") {
+    const TemporaryFolder folder;
+    chainOfThreeThreads().save(folder / "perf.data");
+    CHECK(runPerfscope({"spans", folder / "perf.data", "--tid", "101", "--time", "50ns,719ns", "-F",
+                        "name,time,duration"})
+              .out ==
+          "name\ttime\tduration\nRunning\t1050\t50\nSleeping\t1100\t600\nQueued\t1700\t20\n");
 }
 
 TEST_CASE("report says how much of the totals a time range leaves out", "[waits]") {

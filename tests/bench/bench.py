@@ -93,6 +93,18 @@ def printing(setting: Setting) -> None:
                 [["8 fields", seconds(ours), seconds(perf), speedup(ours, perf)]])
 
 
+def grouping(setting: Setting) -> None:
+    report: Command = [setting.perfscope, "report", setting.recording("build")]
+    usual = measure(report)
+
+    def row(field: str) -> list[str]:
+        cost = measure([*report, "--by", field])
+        return [f"`{field}`", seconds(cost), speedup(usual, cost), memory(cost)]
+
+    print_table(["`report` of `build`, by", "Time", "Against the default", "Memory"],
+                map(row, ["sym", "ip", "srcline", "time", "stack", "callchain"]))
+
+
 def scaling(setting: Setting) -> None:
     base = {"samples": 2_000_000, "threads": 1000, "processes": 100, "mappings": 100, "cpus": 100}
     small = measure(setting.render(setting.generated(**base)))
@@ -149,7 +161,7 @@ def huge(setting: Setting) -> None:
 
 
 PARTS: dict[str, Callable[[Setting], None]] = {
-    part.__name__: part for part in (opening, printing, scaling, other_paths, interaction, huge)}
+    part.__name__: part for part in (opening, printing, grouping, scaling, other_paths, interaction, huge)}
 
 
 def main() -> None:

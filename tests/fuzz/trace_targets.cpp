@@ -24,7 +24,8 @@ std::filesystem::path savedInput(Bytes input) {
 void fuzzContainer(Bytes input) {
     Notices notices;
     Progress progress;
-    const Recording recording = readRecording(savedInput(input), notices, progress);
+    const Recording recording =
+        readRecording(openTraceInput(savedInput(input), notices, progress), notices, progress);
     const ByteOrder order = recording.file.byteOrder;
     Sample sample;
     for (const SampleChunk& chunk : recording.chunks) {

@@ -1,44 +1,52 @@
 #include "tests/support/exercise.h"
 
+#include "core/base/registry.h"
 #include "core/query/describe.h"
-#include "core/query/grouping.h"
-#include "core/query/sorting.h"
+#include "core/query/engine/query.h"
+#include "core/query/named_tables.h"
+#include "core/query/report.h"
+#include "core/query/results/ordering.h"
+#include "core/query/results/row_writer.h"
+#include "core/query/stack_costs.h"
 #include "core/query/weighting.h"
+#include "tests/support/results.h"
 
 namespace perfscope::test {
 
 std::size_t exerciseQueries(const Profile& profile) {
     constexpr SampleIndex kDescribedSamples = 4;
-    constexpr SampleIndex kSamplesForEachField = 64;
+    constexpr RowIndex kRowsForEachField = 64;
     const Trace& trace = *profile.trace;
     describeTrace(profile);
     for (SampleIndex sample = 0; sample < std::min(trace.samples.size(), kDescribedSamples);
          ++sample) {
         describeSample(profile, sample);
     }
-    const SampleSet some(0, std::min(trace.samples.size(), kSamplesForEachField));
-    for (const Field& field : trace.fields.all()) {
-        for (const Group& group : groupSamples(profile, some, {&field, 1}, {})) {
-            if (group.keys.front()) {
-                field.display(profile, *group.keys.front());
-            }
+    for (const auto& table : trace.tables) {
+        const RowSet all = selectRows(profile, *table, {});
+        const auto some = std::make_shared<RowSet>(
+            all.whereEach({}, [&](RowIndex row) { return row < all[0] + kRowsForEachField; }));
+        for (const Field& field : table->fields().all()) {
+            rowsAsText(runQuery({{{profile, {}, table.get(), some, {field}}}}),
+                       {TableFormat::Table});
         }
     }
-    for (const Weighting& weighting : Registration<Weighting>::all()) {
-        if (weighting.isAvailable(trace)) {
-            stackCosts(profile, {.range = trace.span, .weight = weighting.name},
-                       CostSplit::ByStackAndTask);
-            stackCosts(profile, {.filter = "stack ~ \"*a*\"", .weight = weighting.name},
-                       CostSplit::ByStack);
+    for (const NamedTable& table : Registration<NamedTable>::all()) {
+        try {
+            rowsAsText(findNamedTable(trace, table.name).make({profile}, {}, {}),
+                       {TableFormat::Table});
+        } catch (const UsageError&) { // NOLINT(bugprone-empty-catch)
+            // The trace lacks the data, or the table needs a subject.
         }
     }
-    const SampleSet all = selectSamples(profile, {});
-    sortSamples(profile, all, *trace.fields.find("period"), SortOrder::Descending);
-    std::size_t total = 0;
-    for (const Group& group : groupSamples(profile, all, {trace.fields.find("sym"), 1}, {})) {
-        total += group.samples;
+    for (const Weighting& weighting : weightingsFor(trace, {})) {
+        stackCosts(profile, {.range = trace.span, .weight = weighting.name},
+                   CostSplit::ByStackAndTask);
+        stackCosts(profile, {.filter = "stack ~ \"*a*\"", .weight = weighting.name},
+                   CostSplit::ByStack);
     }
-    return total;
+    return static_cast<std::size_t>(
+        totalIn(makeReport({profile}, {.stats = {"period"}, .children = true}), "samples"));
 }
 
 } // namespace perfscope::test

@@ -7,7 +7,7 @@
 
 namespace perfscope::test {
 
-inline std::string exported(std::string_view format, const ExportSource& source) {
+inline std::string exported(std::string_view format, const Scope& source) {
     const TemporaryFolder folder;
     OutputFile out(folder / "out", {});
     exportFormatNamed(format).write(source, out, {});

@@ -130,7 +130,7 @@ ThreadId threadWithTid(const Trace& trace, std::int32_t tid) {
 }
 
 std::string statesAsText(const Trace& trace, std::int32_t tid) {
-    const ThreadStates* states = trace.extension<Schedule>()->statesOf(threadWithTid(trace, tid));
+    const ThreadStates* states = trace.decoded.schedule->statesOf(threadWithTid(trace, tid));
     if (states == nullptr) {
         return {};
     }

@@ -162,7 +162,7 @@ std::vector<std::string> columnOf(const Profile& profile, std::string_view field
     std::vector<SampleIndex> samples(profile.trace->samples.size());
     std::iota(samples.begin(), samples.end(), 0);
     std::vector<FieldValue> values(samples.size());
-    found.read(profile, samples, values);
+    found.read({profile}, samples, values);
     std::vector<std::string> cells;
     cells.reserve(values.size());
     for (const FieldValue value : values) {

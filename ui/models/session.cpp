@@ -3,6 +3,8 @@
 #include "core/query/filter.h"
 
 #include <QCoreApplication>
+#include <QEventLoop>
+#include <Qt>
 
 #include <algorithm>
 
@@ -31,8 +33,8 @@ FunctionKey functionKey(const Profile& profile, FunctionId function) {
 Session::Session() = default;
 Session::~Session() = default;
 
-Snapshot Session::snapshot() const {
-    return {profile_, selection(), shape(), baseline(), samples_};
+Scope Session::scope() const {
+    return {profile_, selection(), shape(), baseline(), compareBy_, samples_};
 }
 
 void Session::setSelection(const Selection& selection) {
@@ -41,7 +43,7 @@ void Session::setSelection(const Selection& selection) {
     }
     try {
         if (!selection.filter.empty()) {
-            const Filter parsed(selection.filter, trace().fields);
+            const Filter parsed(selection.filter, trace().fieldsOfAnyTable());
         }
     } catch (const UsageError& error) {
         reportFailure(QString::fromUtf8(error.what()));
@@ -62,9 +64,19 @@ void Session::setFilter(const std::string& filter) {
     setSelection(next);
 }
 
-void Session::addFilter(const std::string& condition) {
-    if (condition != selection().filter) {
-        setFilter(bothFilters(selection().filter, condition));
+void Session::narrow(const std::string& condition, std::optional<EventId> event) {
+    Selection next = selection();
+    next.event = event;
+    // The second half of a double click must not add it again.
+    if (next.filter != condition && !next.filter.ends_with(" && " + condition)) {
+        next.filter = bothFilters(next.filter, condition);
+    }
+    setSelection(next);
+}
+
+void Session::setCompareBy(CompareBy by) {
+    if (assignIfDifferent(compareBy_, by)) {
+        Q_EMIT changed(Change::Baseline);
     }
 }
 
@@ -143,6 +155,22 @@ void Session::setMoment(const std::optional<Moment>& moment) {
 void Session::showSource(const FunctionKey& function) {
     setCurrentFunction(function);
     showTab("source");
+}
+
+void Session::whenSettled(QObject* context, const std::function<void()>& act) {
+    if (isSettled()) {
+        act();
+        return;
+    }
+    auto* waiter = new QObject(context);
+    const auto check = [this, waiter, act, isDone = std::make_shared<bool>()] {
+        if (isSettled() && !std::exchange(*isDone, true)) {
+            waiter->deleteLater();
+            act();
+        }
+    };
+    connect(&activity_, &Activity::becameIdle, waiter, check);
+    connect(this, &Session::loadingChanged, waiter, check, Qt::QueuedConnection);
 }
 
 void Session::onChange(Changes changes, const QObject* context, std::function<void()> react) const {

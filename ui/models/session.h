@@ -3,9 +3,10 @@
 #pragma once
 
 #include "core/load/loader.h"
+#include "core/query/filter.h"
+#include "core/query/scope.h"
 #include "core/store/details.h"
 #include "ui/models/activity.h"
-#include "ui/models/snapshot.h"
 #include "ui/models/trace_source.h"
 
 #include <QFlags>
@@ -31,6 +32,7 @@ enum class Change : unsigned {
     Filter = 1U << 4,
     Weight = 1U << 5,
     Shape = 1U << 6,
+    /// Also how to compare with it.
     Baseline = 1U << 7,
     CurrentSample = 1U << 8,
     CurrentFunction = 1U << 9,
@@ -39,7 +41,7 @@ enum class Change : unsigned {
 Q_DECLARE_FLAGS(Changes, Change)
 Q_DECLARE_OPERATORS_FOR_FLAGS(Changes)
 
-/// What Snapshot::samples depends on.
+/// What Scope::samples depends on.
 inline constexpr Changes kSampleChanges = Change::Event | Change::Range | Change::Filter;
 /// What a call tree depends on.
 inline constexpr Changes kCostChanges =
@@ -56,20 +58,12 @@ struct FunctionKey {
 };
 FunctionKey functionKey(const Profile& profile, FunctionId function);
 
-/// A place on the timeline, such as a wait or a dispatch. An instant has an empty range.
-struct Moment {
-    TimeRange range;
-    std::optional<ThreadId> thread;
-    std::optional<CpuNumber> cpu;
-
-    bool operator==(const Moment&) const = default;
-};
-
 struct OpenRequest {
     std::filesystem::path path;
     LoadOptions options;
     /// Makes the first selection; may throw Error. By default, all of the default event.
     std::function<Selection(const Trace&)> select;
+    StackShape shape;
     /// The namings that follow NameDepth::None.
     std::vector<NameDepth> depths = {NameDepth::Symbols, NameDepth::Lines};
 };
@@ -107,7 +101,7 @@ public:
     /// Whether loading and naming go on; NameDepth::Lines comes last.
     bool isLoading() const;
 
-    Snapshot snapshot() const;
+    Scope scope() const;
 
     const Selection& selection() const { return history_[place_].selection; }
     /// Each of these is one step of the history. A filter with an error is refused with `failed`.
@@ -115,7 +109,9 @@ public:
     void setRange(std::optional<TimeRange> range);
     void setFilter(const std::string& filter);
     /// Narrows the filter: `old && condition`.
-    void addFilter(const std::string& condition);
+    void addFilter(const std::string& condition) { narrow(condition, selection().event); }
+    /// The same, and turns to an event, or to all.
+    void narrow(const std::string& condition, std::optional<EventId> event);
     const StackShape& shape() const { return history_[place_].shape; }
     void setShape(const StackShape& shape);
     void addTransform(const StackTransform& transform);
@@ -128,9 +124,13 @@ public:
     std::optional<Baseline> baseline() const;
     /// Null unless the baseline is a file.
     const TraceSource* baselineSource() const { return baselineSource_.get(); }
-    void openBaseline(const std::filesystem::path& path);
-    void setBaselineRange(TimeRange range);
-    void clearBaseline();
+    /// A file, a stretch of a file, or without a path a stretch of the trace itself.
+    void setBaseline(const std::filesystem::path& path, const std::optional<TimeBounds>& time);
+    void openBaseline(const std::filesystem::path& path) { setBaseline(path, {}); }
+    void setBaselineRange(TimeRange range) { setBaseline({}, TimeBounds::of(range)); }
+    void clearBaseline() { setBaseline({}, {}); }
+    CompareBy compareBy() const { return compareBy_; }
+    void setCompareBy(CompareBy by);
 
     /// The inspector shows it, the Samples tab selects it, and the timeline marks it.
     std::optional<SampleIndex> currentSample() const { return currentSample_; }
@@ -155,6 +155,9 @@ public:
 
     Activity& activity() { return activity_; }
     bool isSettled() const { return activity_.isIdle() && !isLoading(); }
+
+    /// Calls `act` once the names are final and the views show them, if `context` still lives.
+    void whenSettled(QObject* context, const std::function<void()>& act);
 
     /// Calls `react` after any of `changes`, for as long as `context` lives.
     void onChange(Changes changes, const QObject* context, std::function<void()> react) const;
@@ -187,7 +190,8 @@ private:
     OpenRequest request_;
     std::shared_ptr<TraceSource> source_;
     std::shared_ptr<TraceSource> baselineSource_;
-    std::optional<TimeRange> baselineRange_;
+    std::optional<TimeBounds> baselineTime_;
+    CompareBy compareBy_ = CompareBy::Share;
     Profile profile_;
     std::vector<Step> history_{1};
     std::size_t place_ = 0;

@@ -2,29 +2,18 @@
 #include "core/base/units.h"
 #include "core/query/filter.h"
 #include "core/query/weighting.h"
+#include "ui/models/qt_text.h"
 #include "ui/models/session.h"
+
+#include <Qt>
 
 #include <algorithm>
 
 namespace perfscope {
 namespace {
 
-std::optional<EventId> eventNamed(const Trace& trace, const std::string& name) {
-    const auto found = trace.eventsWhere([&](const Event& event) { return event.name == name; });
-    if (!found.empty()) {
-        return found.front();
-    }
-    try {
-        return findEvent(trace, name);
-    } catch (const UsageError&) {
-        return std::nullopt;
-    }
-}
-
 bool filterTestsNames(const std::string& filter, const Trace& trace) {
-    return !filter.empty() &&
-           std::ranges::any_of(Filter(filter, trace.fields).fields(),
-                               [](const Field* field) { return field->needs != NameDepth::None; });
+    return Filter(filter, trace.fieldsOfAnyTable()).needs() != NameDepth::None;
 }
 
 /// Stack dumps are unwound, and jitdump files mapped, while the records are read.
@@ -52,6 +41,7 @@ void retire(std::shared_ptr<TraceSource>& source, Session& session) {
 void Session::open(OpenRequest request) {
     close();
     request_ = std::move(request);
+    history_.front().shape = request_.shape;
     source_ =
         std::make_shared<TraceSource>(activity_, request_.path, request_.options, request_.depths);
     connect(source_.get(), &TraceSource::published, this, &Session::takeProfile);
@@ -69,29 +59,29 @@ void Session::reload(const LoadOptions& options) {
     if (!canReload()) {
         return;
     }
-    const std::string eventName = selection().event ? trace().events[*selection().event].name : "";
+    const std::string eventName =
+        selection().event ? eventArgument(trace(), *selection().event) : "";
     OpenRequest request = request_;
     request.options = options;
     request.select = [kept = selection(), eventName](const Trace& trace) {
         Selection next = kept;
         if (kept.event) {
-            next.event = eventNamed(trace, eventName);
-            next.event = next.event ? next.event : defaultEvent(trace);
+            try {
+                next.event = findEvent(trace, eventName);
+            } catch (const UsageError&) {
+                next.event = defaultEvent(trace);
+            }
         }
         if (kept.range && kept.range->overlap(trace.span) == 0) {
             next.range.reset();
         }
         return next;
     };
-    const StackShape keptShape = shape();
+    request.shape = shape();
     const auto baselinePath = baselineSource_ ? baselineSource_->path() : std::filesystem::path();
-    const std::optional<TimeRange> keptRange = baselineRange_;
+    const std::optional<TimeBounds> keptTime = baselineTime_;
     open(std::move(request));
-    history_.front().shape = keptShape;
-    baselineRange_ = keptRange;
-    if (!baselinePath.empty()) {
-        openBaseline(baselinePath);
-    }
+    setBaseline(baselinePath, keptTime);
 }
 
 bool Session::canReload() const {
@@ -106,7 +96,7 @@ void Session::close() {
     }
     retire(source_, *this);
     retire(baselineSource_, *this);
-    baselineRange_.reset();
+    baselineTime_.reset();
     profile_ = {};
     history_.assign(1, {});
     place_ = 0;
@@ -191,8 +181,11 @@ void Session::takeFirstProfile() {
         refusal = QString::fromUtf8(error.what());
     }
     history_.front().selection = first;
-    if (baselineRange_ && baselineRange_->overlap(trace().span) == 0) {
-        baselineRange_.reset();
+    if (baselineTime_ && !baselineSource_ &&
+        baselineTime_->in(trace()).overlap(trace().span) == 0) {
+        refusal = tr("The baseline: %1")
+                      .arg(toQString(explainMissedRange(trace(), baselineTime_->in(trace()))));
+        baselineTime_.reset();
     }
     Q_EMIT changed(Change::Trace);
     if (!refusal.isEmpty()) {
@@ -201,55 +194,32 @@ void Session::takeFirstProfile() {
 }
 
 std::optional<Baseline> Session::baseline() const {
-    if (!hasTrace()) {
+    const std::optional<Profile> other = baselineSource_ ? baselineSource_->profile() : profile_;
+    if (!hasTrace() || !other || (!baselineSource_ && !baselineTime_)) {
         return std::nullopt;
     }
-    Selection same = selection();
-    same.range = baselineRange_;
-    if (baselineRange_) {
-        return Baseline{profile_, same,
-                        formatDuration(baselineRange_->duration()) + " from " +
-                            formatTimestamp(baselineRange_->begin)};
-    }
-    if (!baselineSource_ || !baselineSource_->profile()) {
-        return std::nullopt;
-    }
-    const Profile& other = *baselineSource_->profile();
-    const std::optional<EventId> event = same.event ? same.event : defaultEvent(trace());
-    same.event = event ? eventNamed(*other.trace, trace().events[*event].name) : std::nullopt;
-    return Baseline{other, same, baselineSource_->path().filename().string()};
+    return baselineFor(profile_, selection(), *other, baselineTime_);
 }
 
-void Session::openBaseline(const std::filesystem::path& path) {
-    if (!source_) {
-        return;
-    }
-    clearBaseline();
-    const LoadOptions options{.symbols = source_->options().symbols};
-    baselineSource_ = std::make_shared<TraceSource>(activity_, path, options, request_.depths);
-    const TraceSource* source = baselineSource_.get();
-    connect(source, &TraceSource::published, this, [this] { Q_EMIT changed(Change::Baseline); });
-    connect(source, &TraceSource::workChanged, this, &Session::loadingChanged);
-    connect(source, &TraceSource::failed, this, [this](const QString& message) {
-        clearBaseline();
-        reportFailure(tr("The baseline: %1").arg(message));
-    });
-    Q_EMIT loadingChanged();
-}
-
-void Session::setBaselineRange(TimeRange range) {
-    retire(baselineSource_, *this);
-    baselineRange_ = range;
-    Q_EMIT changed(Change::Baseline);
-    Q_EMIT loadingChanged();
-}
-
-void Session::clearBaseline() {
-    if (!baselineSource_ && !baselineRange_) {
+void Session::setBaseline(const std::filesystem::path& path,
+                          const std::optional<TimeBounds>& time) {
+    if (!source_ || (path.empty() && !time && !baselineSource_ && !baselineTime_)) {
         return;
     }
     retire(baselineSource_, *this);
-    baselineRange_.reset();
+    baselineTime_ = time;
+    if (!path.empty()) {
+        const LoadOptions options{.symbols = source_->options().symbols};
+        baselineSource_ = std::make_shared<TraceSource>(activity_, path, options, request_.depths);
+        const TraceSource* source = baselineSource_.get();
+        connect(source, &TraceSource::published, this,
+                [this] { Q_EMIT changed(Change::Baseline); });
+        connect(source, &TraceSource::workChanged, this, &Session::loadingChanged);
+        connect(source, &TraceSource::failed, this, [this](const QString& message) {
+            clearBaseline();
+            reportFailure(tr("The baseline: %1").arg(message));
+        });
+    }
     Q_EMIT changed(Change::Baseline);
     Q_EMIT loadingChanged();
 }

@@ -39,12 +39,12 @@ protected:
     /// For a change in the model's own options.
     void invalidate();
 
-    /// `work(const Snapshot&, const std::stop_token&)` runs off the GUI thread and must not
+    /// `work(const Scope&, const std::stop_token&)` runs off the GUI thread and must not
     /// capture `this`. `done(result)` stores what it returned.
     template <typename Work, typename Done>
     void query(Work work, Done done) {
-        runner_.run([snapshot = session_.snapshot(), work = std::move(work)](
-                        const std::stop_token& stop) { return work(snapshot, stop); },
+        runner_.run([scope = session_.scope(), work = std::move(work)](
+                        const std::stop_token& stop) { return work(scope, stop); },
                     [this, done = std::move(done)](auto result) {
                         done(std::move(result));
                         Q_EMIT updated();

@@ -36,21 +36,8 @@ std::optional<ThreadId> threadOfEntry(const TaskTable& tasks, const DispatchLog&
     return task == kNoTask ? std::nullopt : std::optional(tasks.tasks[task].thread);
 }
 
-std::optional<SampleIndex> DispatchLog::sampleOf(const Trace& trace, CpuNumber cpu,
-                                                 std::size_t entry) const {
-    const SampleTable& table = trace.samples;
-    const Nanoseconds time = cpus[cpu].entries[entry].time;
-    for (SampleIndex sample = table.lowerBound(time);
-         time != kNoTime && sample < table.size() && table.time[sample] == time; ++sample) {
-        if (table.event[sample] == event && table.row[sample] == cpus[cpu].firstRow + entry) {
-            return sample;
-        }
-    }
-    return std::nullopt;
-}
-
 const DispatchLog* timedDispatchLog(const Trace& trace) {
-    const auto* log = trace.extension<DispatchLog>();
+    const auto* log = trace.decoded.dispatches.get();
     return log != nullptr && trace.events[log->event].carries(SampleBit::Time) ? log : nullptr;
 }
 

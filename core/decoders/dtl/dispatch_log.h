@@ -29,8 +29,6 @@ struct TimebaseClock {
     Nanoseconds duration(TimebaseTicks ticks) const {
         return ticks * kNanosecondsPerSecond / ticksPerSecond;
     }
-
-    static constexpr std::uint64_t kNanosecondsPerSecond = 1'000'000'000;
 };
 
 /// One absence. The vCPU stops at `timebase`, waits, is ready, is queued, and then runs again.
@@ -96,7 +94,6 @@ struct VcpuLog {
     }
 };
 
-/// An extension of the trace.
 struct DispatchLog {
     /// The `vpa-dtl` event, which has a sample for each entry.
     EventId event{};
@@ -109,6 +106,8 @@ struct DispatchLog {
     std::vector<VcpuLog> cpus;
     /// By row: the task that was running. Empty when the trace does not say.
     Column<TaskId> tasks;
+    /// By row.
+    Column<SampleIndex> samples;
     /// By ReasonKind.
     std::array<std::bitset<kReasonCodeCount>, 2> usedReasons;
     /// The entries that follow a loss.
@@ -120,7 +119,12 @@ struct DispatchLog {
         return tasks.empty() ? kNoTask : tasks[cpus[cpu].firstRow + position];
     }
     /// Absent for an entry without a time.
-    std::optional<SampleIndex> sampleOf(const Trace& trace, CpuNumber cpu, std::size_t entry) const;
+    std::optional<SampleIndex> sampleOf(CpuNumber cpu, std::size_t position) const {
+        const VcpuLog& vcpu = cpus[cpu];
+        return vcpu.entries[position].time == kNoTime
+                   ? std::nullopt
+                   : std::optional(samples[vcpu.firstRow + position]);
+    }
 
     /// These two need the clock.
     TimeRange absenceOf(const DispatchEntry& entry) const {

@@ -64,7 +64,7 @@ public:
             warn("The dispatch trace log holds no entries.");
             return;
         }
-        log_ = &trace_.addExtension<DispatchLog>();
+        log_ = &give(trace_.decoded.dispatches);
         log_->clock = findClock(streams);
         log_->logsEveryAbsence =
             recorded_ == nullptr || (recorded_->attr.config & kEveryAbsence) == kEveryAbsence;
@@ -83,9 +83,11 @@ public:
             return;
         }
         addDispatchFields(trace_, *log_);
+        findSamples();
         if (!isTimed()) {
             return;
         }
+        trace_.spanSources.push_back(dispatchSpans(*log_));
         for (const VcpuLog& cpu : log_->cpus) {
             if (!cpu.entries.empty()) {
                 trace_.span.end =
@@ -96,13 +98,26 @@ public:
             warn(
                 "The trace was recorded with -k, but dispatch entries are on perf's default "
                 "clock. They do not line up with the other events, and are given no task.");
-        } else if (const auto* schedule = trace_.extension<Schedule>()) {
+        } else if (const auto* schedule = trace_.decoded.schedule.get()) {
             assignTasks(*schedule);
         }
     }
 
 private:
     bool isTimed() const { return log_->clock && context_.recording.hasTime; }
+
+    void findSamples() const {
+        const SampleTable& table = trace_.samples;
+        log_->samples.resize(trace_.events[log_->event].rowCount);
+        RowSet(0, table.size())
+            .forEachBlock({}, [&](std::size_t /*position*/, RowSet::Block block) {
+                for (const SampleIndex sample : block) {
+                    if (table.event[sample] == log_->event) {
+                        log_->samples[table.row[sample]] = sample;
+                    }
+                }
+            });
+    }
 
     void warn(std::string_view text, std::uint64_t count = 1) const {
         if (count > 0) {
@@ -320,7 +335,9 @@ private:
 };
 
 const Registration<DecoderType> kDtlDecoder{
-    {.rank = 60, .make = [](DecodeContext& context) -> std::unique_ptr<Decoder> {
+    {.gives = Product::Dispatches,
+     .needs = {Product::Schedule},
+     .make = [](DecodeContext& context) -> std::unique_ptr<Decoder> {
          return context.recording.aux.kind == kDtlAuxKind ? std::make_unique<DtlDecoder>(context)
                                                           : nullptr;
      }}};

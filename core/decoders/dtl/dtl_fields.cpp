@@ -14,7 +14,7 @@ public:
     template <typename Read>
     void addOfSample(Field field, Read read) {
         field.events = {log_.event};
-        field.read = eachSample(
+        field.read = eachRow(
             [event = log_.event, read](const Profile& profile, SampleIndex sample) -> FieldValue {
                 return profile.trace->samples.event[sample] == event ? read(*profile.trace, sample)
                                                                      : FieldValue();
@@ -89,6 +89,30 @@ DetailSection describeAbsence(const DispatchEntry& entry) {
 }
 
 } // namespace
+
+SpanSource dispatchSpans(const DispatchLog& log) {
+    enum Name : std::uint16_t { Ceded, Waiting, Steal };
+    SpanSource source{.kind = "dispatch", .names = {"Ceded", "Waiting", "Steal"}, .isOfCpus = true};
+    for (const VcpuLog& vcpu : log.cpus) {
+        source.trackSizes.push_back(2 * vcpu.entries.size());
+    }
+    source.fill = eachSpan([&log](Span& span) {
+        const std::size_t position = span.position / 2;
+        const bool isSteal = span.position % 2 == 1;
+        span.cpu = static_cast<CpuNumber>(span.track);
+        const DispatchEntry& entry = log.cpus[span.cpu].entries[position];
+        const TimeRange steal = log.stealOf(entry);
+        span.begin = isSteal ? steal.begin : entry.time;
+        span.length = isSteal ? steal.duration() : steal.begin - entry.time;
+        span.task = log.taskOf(span.cpu, position);
+        span.sample = log.sampleOf(span.cpu, position).value_or(kNoSample);
+        span.name = isSteal ? Steal : (entry.preemptReason == kCedeReason ? Ceded : Waiting);
+        span.use = isSteal ? TimeUse::Stolen : TimeUse::Unknown;
+        span.ownsSample = isSteal;
+        span.isRow = entry.time != kNoTime && (isSteal || span.length > 0);
+    });
+    return source;
+}
 
 void addDispatchFields(Trace& trace, const DispatchLog& log) {
     DispatchFieldAdder fields(trace, log);

@@ -208,7 +208,7 @@ std::unique_ptr<Decoder> makeIbsDecoder(DecodeContext& context) {
     return std::make_unique<IbsDecoder>(trace, std::move(events));
 }
 
-const Registration<DecoderType> kIbsDecoder{{.rank = 30, .make = makeIbsDecoder}};
+const Registration<DecoderType> kIbsDecoder{{.gives = Product::Accesses, .make = makeIbsDecoder}};
 
 } // namespace
 } // namespace perfscope

@@ -23,17 +23,14 @@ bool namesLatencyEvent(const Trace& trace, const Event& event) {
 } // namespace
 
 std::vector<Access>& DecodedAccesses::add(Trace& trace, EventId event) {
-    // The trace is still being built, so its extensions are not yet constant.
-    auto* all = const_cast<DecodedAccesses*>(trace.extension<DecodedAccesses>());
-    std::vector<Access>& rows =
-        (all != nullptr ? *all : trace.addExtension<DecodedAccesses>()).byRow[event];
+    std::vector<Access>& rows = give(trace.decoded.accesses).byRow[event];
     rows.resize(trace.events[event].rowCount);
     return rows;
 }
 
 AccessReader::AccessReader(const Trace& trace) : trace_(trace) {
     using enum SampleBit;
-    const auto* decoded = trace.extension<DecodedAccesses>();
+    const auto* decoded = trace.decoded.accesses.get();
     for (const EventId id : trace.events.ids()) {
         const Event& event = trace.events[id];
         EventRules& rules = events_.emplace_back();

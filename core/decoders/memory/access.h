@@ -18,7 +18,7 @@ struct Access {
     std::uint32_t latency = 0;
 };
 
-/// A trace extension, through which a decoder replaces what an event's own columns say.
+/// Through this, a decoder replaces what an event's own columns say.
 struct DecodedAccesses {
     std::map<EventId, std::vector<Access>> byRow;
 

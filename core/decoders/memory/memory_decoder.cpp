@@ -14,7 +14,7 @@ public:
         Trace& trace = context_.trace;
         addWeightPartFields(trace);
         if (const auto table = buildMemoryTable(trace, context_.progress.stopToken())) {
-            trace.extensions[typeid(MemoryTable)] = table;
+            trace.decoded.memory = table;
             addMemoryFields(trace, *table);
             trace.describers.emplace_back(describeAccess);
         }
@@ -25,7 +25,9 @@ private:
 };
 
 const Registration<DecoderType> kMemoryDecoder{
-    {.rank = 50, .make = [](DecodeContext& context) -> std::unique_ptr<Decoder> {
+    {.gives = Product::Memory,
+     .needs = {Product::Accesses},
+     .make = [](DecodeContext& context) -> std::unique_ptr<Decoder> {
          return std::make_unique<MemoryDecoder>(context);
      }}};
 

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 namespace perfscope {
 namespace {
@@ -50,8 +51,8 @@ public:
 
     /// `read` is a function of a SampleIndex.
     template <typename Read>
-    void addNumber(Field field, Read read) {
-        field.read = eachSample(
+    void addPlain(Field field, Read read) {
+        field.read = eachRow(
             [read](const Profile&, SampleIndex sample) -> FieldValue { return read(sample); });
         add(std::move(field));
     }
@@ -104,20 +105,22 @@ FieldValue unlessZero(std::uint64_t value) {
 
 void addSourceFields(MemoryFieldMaker& maker, const MemoryTable& table) {
     maker.where(&MemoryFacts::hasLatency)
-        .addNumber({.name = "mem.latency",
-                    .description = "How long the access took",
-                    .unit = Unit::Cycles},
-                   [&table](SampleIndex sample) { return unlessZero(table.latency[sample]); });
+        .addPlain({.name = "mem.latency",
+                   .description = "How long the access took",
+                   .unit = Unit::Cycles},
+                  [&table](SampleIndex sample) { return unlessZero(table.latency[sample]); });
     maker.where(&MemoryFacts::hasSource)
-        .addText(
-            {"mem.level", "The level of the memory hierarchy that served the access"},
-            [&table](SampleIndex sample) {
-                const MemoryLevel level = table.level[sample];
-                return level == MemoryLevel::Unknown ? FieldValue() : indexOf(level);
-            },
-            [](const Profile&, std::uint64_t level) {
-                return memoryLevelName(static_cast<MemoryLevel>(level));
-            });
+        .addPlain({.name = "mem.level",
+                   .description = "The level of the memory hierarchy that served the access",
+                   .type = FieldType::Text,
+                   .appendText =
+                       [](const Profile&, std::uint64_t level, std::string& out) {
+                           out += memoryLevelName(static_cast<MemoryLevel>(level));
+                       }},
+                  [&table](SampleIndex sample) {
+                      return valueIf(table.level[sample] != MemoryLevel::Unknown,
+                                     indexOf(table.level[sample]));
+                  });
     for (const SourceField& field : kSourceFields) {
         maker.addText(
             {field.name, field.description},
@@ -130,11 +133,11 @@ void addSourceFields(MemoryFieldMaker& maker, const MemoryTable& table) {
 
 void addAddressFields(MemoryFieldMaker& maker, const Trace& trace, const MemoryTable& table) {
     const auto addAddress = [&](const char* name, const char* description, Address alignment) {
-        maker.addNumber({name, description, FieldType::Hex},
-                        [&table, alignment](SampleIndex sample) {
-                            const FieldValue address = table.address(sample);
-                            return address ? *address & ~(alignment - 1) : address;
-                        });
+        maker.addPlain({name, description, FieldType::Hex},
+                       [&table, alignment](SampleIndex sample) {
+                           const FieldValue address = table.address(sample);
+                           return address ? *address & ~(alignment - 1) : address;
+                       });
     };
     maker.where(&MemoryFacts::hasAddress);
     addAddress("mem.addr", "The address that was accessed", 1);
@@ -174,20 +177,20 @@ void addAddressFields(MemoryFieldMaker& maker, const Trace& trace, const MemoryT
         .where([&](const MemoryFacts& facts) {
             return facts.hasPhysicalAddress && table.nodes.knowsMemory();
         })
-        .addNumber({"mem.node", "The NUMA node that holds the memory"},
-                   [&table](SampleIndex sample) {
-                       return table.nodes.ofAddress(table.accessOf(sample).physicalAddress);
-                   });
+        .addPlain({"mem.node", "The NUMA node that holds the memory"},
+                  [&table](SampleIndex sample) {
+                      return table.nodes.ofAddress(table.accessOf(sample).physicalAddress);
+                  });
     maker
         .where([&](const MemoryFacts& facts) {
             return facts.has(AccessTrait::kAccess) && table.nodes.knowsCpus();
         })
-        .addNumber({"mem.cpu_node", "The NUMA node of the CPU that made the access"},
-                   [&table, &trace](SampleIndex sample) {
-                       return (table.traits[sample] & AccessTrait::kAccess) != 0
-                                  ? table.nodes.ofCpu(trace.samples.cpu[sample])
-                                  : std::nullopt;
-                   });
+        .addPlain({"mem.cpu_node", "The NUMA node of the CPU that made the access"},
+                  [&table, &trace](SampleIndex sample) {
+                      return (table.traits[sample] & AccessTrait::kAccess) != 0
+                                 ? table.nodes.ofCpu(trace.samples.cpu[sample])
+                                 : std::nullopt;
+                  });
 }
 
 void addTransactionFields(MemoryFieldMaker& maker, const Trace& trace) {
@@ -199,10 +202,10 @@ void addTransactionFields(MemoryFieldMaker& maker, const Trace& trace) {
                   [](const Profile&, std::uint64_t word) { return Transaction{word}.causeText(); });
     maker.addText({"mem.abort_flags", "Every flag of the aborted transaction"}, wordOf,
                   [](const Profile&, std::uint64_t word) { return Transaction{word}.flagsText(); });
-    maker.addNumber({"mem.abort_code", "The code that the program gave XABORT", FieldType::Hex},
-                    [wordOf](SampleIndex sample) {
-                        return Transaction{wordOf(sample).value_or(0)}.abortCode();
-                    });
+    maker.addPlain({"mem.abort_code", "The code that the program gave XABORT", FieldType::Hex},
+                   [wordOf](SampleIndex sample) {
+                       return Transaction{wordOf(sample).value_or(0)}.abortCode();
+                   });
 }
 
 } // namespace
@@ -236,7 +239,7 @@ std::string dataPlaceLabel(const Profile& profile, const MemoryPage& page, std::
 void describeAccess(const Profile& profile, SampleIndex sample,
                     std::vector<DetailSection>& sections) {
     const Trace& trace = *profile.trace;
-    const MemoryTable& table = *trace.extension<MemoryTable>();
+    const MemoryTable& table = *trace.decoded.memory;
     if (table.traits[sample] == 0) {
         return;
     }

@@ -39,7 +39,7 @@ struct MemoryFacts {
     void merge(const MemoryFacts& other);
 };
 
-/// A trace extension, absent when no sample describes an access or an aborted transaction.
+/// A trace has none when no sample describes an access or an aborted transaction.
 struct MemoryTable {
     AccessReader accessOf;
     NumaNodes nodes;

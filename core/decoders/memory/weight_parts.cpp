@@ -59,7 +59,7 @@ void addWeightPartFields(Trace& trace) {
                           .description = part.description,
                           .unit = Unit::Cycles,
                           .events = events,
-                          .read = eachSample([part](const Profile& profile, SampleIndex sample) {
+                          .read = eachRow([part](const Profile& profile, SampleIndex sample) {
                               return weightPartOf(*profile.trace, sample, part);
                           })});
     }

@@ -2,6 +2,7 @@
 #include "core/decoders/decoder.h"
 #include "core/decoders/offcpu/offcpu_payload.h"
 #include "core/decoders/offcpu/offcpu_samples.h"
+#include "core/store/spans.h"
 
 #include <limits>
 
@@ -12,6 +13,29 @@ bool isOffCpuEvent(const Event& event) {
     constexpr std::uint64_t kBpfOutput = 10;
     return event.attr.type == kSoftwareEvent && event.attr.config == kBpfOutput &&
            event.name.starts_with("offcpu-time");
+}
+
+SpanSource offCpuSpans(const Trace& trace, const OffCpuSamples& samples) {
+    return {.table = kOffCpuTable,
+            .kind = "offcpu",
+            .names = {"Direct", "Total"},
+            .trackSizes = {static_cast<std::uint32_t>(samples.direct.size()),
+                           static_cast<std::uint32_t>(samples.totals.size())},
+            .fill = eachSpan([&trace, &samples](Span& span) {
+                const bool isTotal = span.track == 1;
+                span.sample = (isTotal ? samples.totals : samples.direct)[span.position];
+                const TimeRange wait = waitOfDirectSample(trace, span.sample);
+                span.name = span.track;
+                span.begin = isTotal ? kNoTime : wait.begin;
+                span.length = wait.duration();
+                span.cpu = trace.samples.cpu[span.sample];
+                span.doubts = {.openBegin = isTotal, .openEnd = isTotal};
+                const TaskId task = trace.samples.task[span.sample];
+                span.isRow = task != kNoTask;
+                if (span.isRow) {
+                    span.task = trace.tasks.taskAt(trace.tasks.tasks[task].thread, span.begin);
+                }
+            })};
 }
 
 class OffCpuDecoder : public Decoder {
@@ -55,7 +79,7 @@ public:
 
     void analyze() override {
         Trace& trace = context_.trace;
-        auto& found = trace.addExtension<OffCpuSamples>();
+        auto& found = give(trace.decoded.offCpu);
         found.event = event_;
         for (SampleIndex sample = 0; sample < trace.samples.size(); ++sample) {
             if (trace.samples.event[sample] == event_) {
@@ -66,8 +90,9 @@ public:
         for (const SampleIndex sample : found.direct) {
             trace.span.begin = std::min(trace.span.begin, waitOfDirectSample(trace, sample).begin);
         }
+        trace.spanSources.push_back(offCpuSpans(trace, found));
         trace.fields.add(offCpuField(
-            {event_}, eachSample([event = event_](const Profile& profile, SampleIndex sample) {
+            {event_}, eachRow([event = event_](const Profile& profile, SampleIndex sample) {
                 return profile.trace->samples.event[sample] == event
                            ? FieldValue(profile.trace->period(sample))
                            : std::nullopt;
@@ -114,7 +139,8 @@ std::unique_ptr<Decoder> makeOffCpuDecoder(DecodeContext& context) {
     return events.empty() ? nullptr : std::make_unique<OffCpuDecoder>(context, events.front());
 }
 
-const Registration<DecoderType> offCpuRegistration({.rank = 10, .make = makeOffCpuDecoder});
+const Registration<DecoderType> offCpuRegistration({.gives = Product::OffCpu,
+                                                    .make = makeOffCpuDecoder});
 
 } // namespace
 

@@ -12,7 +12,7 @@ inline constexpr Nanoseconds kFirstOffCpuTotalTime = 0xffff'ffff'0000'0000;
 
 inline constexpr std::string_view kOffCpuField = "offcpu_ns";
 
-/// An extension of the trace. A sample's period is the time waited. A direct sample is one wait,
+/// A sample's period is the time waited. A direct sample is one wait,
 /// which ends at its time; a total sums the shorter waits of a thread and stack, and has no time.
 struct OffCpuSamples {
     EventId event{};

@@ -2,6 +2,7 @@
 #include "core/base/parallel.h"
 #include "core/decoders/decoder.h"
 #include "core/decoders/memory/access.h"
+#include "core/decoders/memory/transaction.h"
 #include "core/decoders/pt/pebs_details.h"
 #include "core/decoders/pt/pebs_stream.h"
 
@@ -281,7 +282,7 @@ private:
 };
 
 const Registration<DecoderType> kPtDecoder{
-    {.rank = 40, .make = [](DecodeContext& context) -> std::unique_ptr<Decoder> {
+    {.gives = Product::Accesses, .make = [](DecodeContext& context) -> std::unique_ptr<Decoder> {
          return context.recording.aux.kind == kIntelPtAuxKind ? std::make_unique<PtDecoder>(context)
                                                               : nullptr;
      }}};

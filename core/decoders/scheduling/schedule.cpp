@@ -11,14 +11,6 @@ std::string_view stateName(ThreadState state) {
     return kNames[indexOf(state)];
 }
 
-WaitSpans waitAround(const ThreadStates& states, std::size_t index) {
-    const auto continues = [&](std::size_t next) {
-        return next > 0 && next < states.size() && states[next].state == ThreadState::Queued &&
-               isBlocked(states[next - 1].state);
-    };
-    return {continues(index) ? index - 1 : index, continues(index + 1) ? index + 1 : index};
-}
-
 const CpuRuns* Schedule::runsOf(CpuNumber cpu) const {
     return cpu < cpus.size() && !cpus[cpu].empty() ? &cpus[cpu] : nullptr;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/ids.h"
+#include "core/store/spans.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -11,8 +12,6 @@
 #include <vector>
 
 namespace perfscope {
-
-inline constexpr SampleIndex kNoCause = std::numeric_limits<SampleIndex>::max();
 
 enum class ThreadState : std::uint8_t {
     Running,
@@ -42,25 +41,11 @@ constexpr bool isWaiting(ThreadState state) {
 }
 std::string_view stateName(ThreadState state);
 
-/// What the trace does not show of a span.
-struct SpanDoubts {
-    /// It began at or before the time given.
-    bool openBegin : 1 = false;
-    /// It ended at or after the time given.
-    bool openEnd : 1 = false;
-    /// Records were lost during it.
-    bool lost : 1 = false;
-    /// Queued only: an interrupt woke it, so the task of the wake-up's sample is a bystander.
-    bool wokenByInterrupt : 1 = false;
-
-    bool isOpen() const { return openBegin || openEnd; }
-};
-
 struct StateSpan {
     Nanoseconds begin = 0;
     /// Queued: the sample of the wake-up, whose task is the waker. Other waits: the sample that
     /// has the blocking stack.
-    SampleIndex cause = kNoCause;
+    SampleIndex cause = kNoSample;
     /// Where it ran, or which CPU it left.
     CpuNumber cpu = kNoCpu;
     ThreadState state = ThreadState::Unknown;
@@ -111,8 +96,17 @@ struct WaitSpans {
     std::size_t last = 0;
 };
 
-/// The wait that a waiting span belongs to: being blocked and then being queued are one wait.
-WaitSpans waitAround(const ThreadStates& states, std::size_t index);
+/// Being blocked and then being queued are one wait.
+inline bool continuesWait(const ThreadStates& states, std::size_t index) {
+    return index > 0 && index < states.size() && states[index].state == ThreadState::Queued &&
+           isBlocked(states[index - 1].state);
+}
+
+/// The wait that a waiting span belongs to.
+inline WaitSpans waitAround(const ThreadStates& states, std::size_t index) {
+    return {continuesWait(states, index) ? index - 1 : index,
+            continuesWait(states, index + 1) ? index + 1 : index};
+}
 
 /// Which records the spans were built from. Each stretch of time comes from one of them.
 struct ScheduleSources {
@@ -129,8 +123,7 @@ struct ScheduleSources {
     bool hasSwitches() const { return switchRecords || switchTracepoint; }
 };
 
-/// An extension of the trace, filled when the decoders of a rank above 20 `analyze`. A trace
-/// that says nothing of scheduling has none.
+/// A trace that says nothing of scheduling has none.
 struct Schedule {
     ScheduleSources sources;
     /// By CPU number; empty for a CPU that the trace does not cover.

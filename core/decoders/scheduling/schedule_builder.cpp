@@ -121,7 +121,7 @@ void ScheduleBuilder::assumeRunning(Nanoseconds time, CpuNumber cpu, ScheduledTa
         spans.push_back(leadingSpan(who.thread, time, ThreadState::Unknown));
     }
     forget(spans.back());
-    appendSpan(spans, {time, kNoCause, cpu, ThreadState::Running, {.openBegin = true}});
+    appendSpan(spans, {time, kNoSample, cpu, ThreadState::Running, {.openBegin = true}});
 }
 
 CpuNumber ScheduleBuilder::leave(Nanoseconds time, CpuNumber cpu, ScheduledTask who,
@@ -169,7 +169,7 @@ void ScheduleBuilder::enter(Nanoseconds time, CpuNumber cpu, ScheduledTask who) 
     } else if (spans.back().state == ThreadState::Running) {
         forget(spans.back());
     }
-    appendSpan(spans, {time, kNoCause, cpu, ThreadState::Running, {}});
+    appendSpan(spans, {time, kNoSample, cpu, ThreadState::Running, {}});
     progress_[who.thread] = {.hasRun = true, .died = std::nullopt};
 }
 

@@ -1,6 +1,7 @@
 #include "core/decoders/scheduling/scheduler_events.h"
 
 #include "core/store/payloads.h"
+#include "core/symbols/layout.h"
 
 #include <algorithm>
 
@@ -53,7 +54,7 @@ SchedulerEvents::SchedulerEvents(const Trace& trace)
     for (const Event& event : trace.events) {
         roles_.add(roleWithoutPayload(event));
     }
-    if (const auto* formats = trace.extension<TracepointFormats>()) {
+    if (const auto* formats = trace.decoded.tracepoints.get()) {
         for (const auto& [id, format] : formats->byEvent) {
             if (roles_[id] != SchedulerRole::None && trace.events[id].carries(SampleBit::Raw)) {
                 adoptTracepoint(id, trace.events[id], format);

@@ -1,6 +1,7 @@
 // Builds the trace's Schedule, and gives the samples of switches the wait that they begin.
 #include "core/base/parallel.h"
 #include "core/decoders/offcpu/offcpu_samples.h"
+#include "core/decoders/scheduling/schedule_spans.h"
 #include "core/decoders/scheduling/switch_replay.h"
 
 #include <fmt/format.h>
@@ -58,7 +59,7 @@ void lendStacks(const Trace& trace, const OffCpuSamples& offCpu, Schedule& sched
             continue;
         }
         StateSpan& first = states.spans[waitAround(states, *index).first];
-        if (isBlocked(first.state) && (first.cause == kNoCause ||
+        if (isBlocked(first.state) && (first.cause == kNoSample ||
                                        !trace.eventOf(first.cause).carries(SampleBit::Callchain))) {
             first.cause = sample;
         }
@@ -72,7 +73,7 @@ void addWaitField(Trace& trace, const Schedule& schedule, EventId event) {
         const ThreadStates& states = schedule.threads[static_cast<ThreadId>(thread)];
         for (std::size_t index = 0; index < states.size(); ++index) {
             const StateSpan& span = states[index];
-            if (isWaiting(span.state) && span.cause != kNoCause &&
+            if (isWaiting(span.state) && span.cause != kNoSample &&
                 trace.samples.event[span.cause] == event) {
                 (*waits)[trace.samples.row[span.cause]] =
                     states.rangeOf(waitAround(states, index).last).end - span.begin;
@@ -80,7 +81,7 @@ void addWaitField(Trace& trace, const Schedule& schedule, EventId event) {
         }
     });
     trace.fields.add(offCpuField(
-        {event}, eachSample([waits, event](const Profile& profile, SampleIndex sample) {
+        {event}, eachRow([waits, event](const Profile& profile, SampleIndex sample) {
             const SampleTable& samples = profile.trace->samples;
             const Nanoseconds wait =
                 samples.event[sample] == event ? (*waits)[samples.row[sample]] : kNoTime;
@@ -103,18 +104,20 @@ public:
     void analyze() override {
         Trace& trace = context_.trace;
         events_.finishReading(trace.notices);
-        const auto* offCpu = trace.extension<OffCpuSamples>();
+        const auto* offCpu = trace.decoded.offCpu.get();
         if (!events_.switchEvent() && !asksForSwitchRecords(trace)) {
             if (offCpu != nullptr && !offCpu->direct.empty()) {
-                buildFromDirectSamples(trace, *offCpu, trace.addExtension<Schedule>());
+                buildFromDirectSamples(trace, *offCpu, give(trace.decoded.schedule));
+                addScheduleSpans(trace);
             }
             return;
         }
         const SwitchSurvey survey = surveySwitches(context_, events_);
-        auto& schedule = trace.addExtension<Schedule>();
+        auto& schedule = give(trace.decoded.schedule);
         schedule.sources = survey.sources;
         trace.span = survey.span;
         replaySwitches(context_, events_, survey, schedule);
+        addScheduleSpans(trace);
         noteLimits(survey);
         if (offCpu != nullptr) {
             lendStacks(trace, *offCpu, schedule);
@@ -162,7 +165,10 @@ std::unique_ptr<Decoder> makeSchedulingDecoder(DecodeContext& context) {
     return context.recording.hasTime ? std::make_unique<SchedulingDecoder>(context) : nullptr;
 }
 
-const Registration<DecoderType> schedulingRegistration({.rank = 20, .make = makeSchedulingDecoder});
+const Registration<DecoderType> schedulingRegistration({.gives = Product::Schedule,
+                                                        .needs = {Product::Tracepoints,
+                                                                  Product::OffCpu},
+                                                        .make = makeSchedulingDecoder});
 
 } // namespace
 } // namespace perfscope

@@ -59,7 +59,7 @@ private:
     /// What a sample has said of a switch whose record is still to come.
     struct Announcement {
         bool hasLeft = false;
-        SampleIndex cause = kNoCause;
+        SampleIndex cause = kNoSample;
     };
 
     bool hasStates(std::int32_t tid) const {
@@ -166,7 +166,7 @@ private:
             const ScheduledTask who = taskOf(record.time, record.pid, record.tid);
             if (who.hasStates) {
                 const CpuNumber cpu =
-                    builder_.leave(record.time, record.cpu, who, std::nullopt, kNoCause);
+                    builder_.leave(record.time, record.cpu, who, std::nullopt, kNoSample);
                 builder_.handOver(record.time, cpu, kNoTask);
             }
         } else if (isSwitchRecord(record) && schedule_.sources.switchRecords) {

@@ -82,7 +82,7 @@ public:
     void analyze() override {
         std::vector<std::string> names;
         absl::flat_hash_map<std::string, FieldByEvent> layouts;
-        for (const auto& [event, format] : trace_.extension<TracepointFormats>()->byEvent) {
+        for (const auto& [event, format] : trace_.decoded.tracepoints->byEvent) {
             if (!trace_.events[event].carries(SampleBit::Raw)) {
                 continue;
             }
@@ -104,7 +104,7 @@ private:
 
 std::unique_ptr<Decoder> makeTracepointDecoder(DecodeContext& context) {
     Trace& trace = context.trace;
-    auto& byEvent = trace.addExtension<TracepointFormats>().byEvent;
+    auto& byEvent = give(trace.decoded.tracepoints).byEvent;
     const TracingData data = parseTracingData(context.recording.tracingData);
     std::uint64_t undescribed = 0;
     for (const EventId id : trace.events.ids()) {
@@ -131,7 +131,8 @@ std::unique_ptr<Decoder> makeTracepointDecoder(DecodeContext& context) {
     return std::make_unique<TracepointDecoder>(trace);
 }
 
-const Registration<DecoderType> kTracepointDecoder({.rank = 0, .make = makeTracepointDecoder});
+const Registration<DecoderType> kTracepointDecoder({.gives = Product::Tracepoints,
+                                                    .make = makeTracepointDecoder});
 
 } // namespace
 } // namespace perfscope

@@ -49,7 +49,7 @@ struct TracepointFormat {
     const TracepointField* field(std::string_view fieldName) const;
 };
 
-/// An extension of the trace, present from when the decoders of a rank above 0 are made.
+/// Present from when its decoder is made.
 struct TracepointFormats {
     std::map<EventId, TracepointFormat> byEvent;
 };

@@ -26,23 +26,29 @@ std::uint64_t sumCosts(const std::vector<StackCost>& costs, const std::stop_toke
     return total;
 }
 
-/// Other weightings measure something else, such as waits, whichever event is selected.
-bool countsTheEvent(const Selection& selection) {
-    return selection.weight == "period" || selection.weight == "samples";
-}
-
-std::optional<EventId> eventOrDefault(const Trace& trace, const Selection& selection) {
-    return selection.event ? selection.event : defaultEvent(trace);
-}
-
-std::string eventNameOf(const Trace& trace, const Selection& selection) {
-    const std::optional<EventId> event = eventOrDefault(trace, selection);
-    return event ? trace.events[*event].name : std::string();
-}
-
 std::string seriesTitle(const Trace& trace, const Selection& selection) {
-    return countsTheEvent(selection) ? eventNameOf(trace, selection)
-                                     : findWeighting(trace, selection.weight).title;
+    const Weighting weighting = findWeighting(trace, selection.weight);
+    if (!weighting.countsTheEvent) {
+        return weighting.title;
+    }
+    const std::optional<EventId> event = weighting.eventFor(trace, selection.event);
+    return event ? eventArgument(trace, *event) : std::string();
+}
+
+std::shared_ptr<const CallPaths> sharedPaths(const Scope& scope, const Profile& baseline,
+                                             const std::stop_token& stop) {
+    static std::mutex mutex;
+    static std::weak_ptr<const CallPaths> latest;
+    std::unique_lock lock(mutex);
+    std::shared_ptr<const CallPaths> paths = latest.lock();
+    lock.unlock();
+    if (!paths || paths->shape() != scope.shape ||
+        !paths->labels().areOf(scope.profile, baseline)) {
+        paths = std::make_shared<const CallPaths>(scope.profile, scope.shape, baseline, stop);
+        lock.lock();
+        latest = paths;
+    }
+    return paths;
 }
 
 } // namespace
@@ -65,23 +71,24 @@ CostSeries costSeries(const CallPaths& paths, const Selection& selection, Side s
     return series;
 }
 
-CallCosts callCosts(std::shared_ptr<const CallPaths> paths, const Selection& selection,
-                    const std::optional<Selection>& baseline, CostSplit split,
-                    const std::stop_token& stop) {
-    CallCosts costs{.paths = std::move(paths)};
-    costs.series.push_back(costSeries(*costs.paths, selection, Side::Current, split, stop));
-    if (!baseline) {
-        return costs;
+CallCosts callCostsOf(const Scope& scope, CostSplit split, WithBaseline withBaseline,
+                      const std::stop_token& stop) {
+    const bool compares = withBaseline == WithBaseline::Yes && scope.baseline;
+    const Weighting weighting = findWeighting(scope.trace(), scope.selection.weight);
+    const Scope ofOneEvent =
+        scope.narrowed({}, weighting.eventFor(scope.trace(), scope.selection.event));
+    CallCosts costs{
+        .paths = sharedPaths(scope, compares ? scope.baseline->profile : scope.profile, stop)};
+    costs.series.push_back(
+        costSeries(*costs.paths, ofOneEvent.selection, Side::Current, split, stop));
+    if (compares && !weighting.ofTime) {
+        requireEventInBaseline(ofOneEvent);
     }
-    if (costs.labels().hasOtherTrace() && !baseline->event) {
-        throw Error("The baseline has no samples of " +
-                    eventNameOf(*costs.labels().profile().trace, selection) +
-                    ", and costs of different events cannot be compared.");
-    }
-    try {
-        costs.series.push_back(costSeries(*costs.paths, *baseline, Side::Baseline, split, stop));
-    } catch (const Error& error) {
-        throw Error(std::string("In the baseline: ") + error.what());
+    if (compares) {
+        costs.series.push_back(inTheBaseline([&] {
+            return costSeries(*costs.paths, ofOneEvent.baseline->selection, Side::Baseline, split,
+                              stop);
+        }));
     }
     return costs;
 }
@@ -91,10 +98,11 @@ void addEventSeries(CallCosts& costs, const Selection& selection,
                     const std::stop_token& stop) {
     const Trace& trace = *costs.labels().profile().trace;
     Selection other = selection;
-    other.weight = countsTheEvent(selection) ? selection.weight : Selection().weight;
+    const Weighting weighting = findWeighting(trace, selection.weight);
+    other.weight = weighting.countsTheEvent ? selection.weight : Selection().weight;
     for (const EventId event : events) {
         other.event = event;
-        if (!countsTheEvent(selection) || event != eventOrDefault(trace, selection)) {
+        if (!weighting.countsTheEvent || event != weighting.eventFor(trace, selection.event)) {
             costs.series.push_back(costSeries(*costs.paths, other, Side::Current, split, stop));
         }
     }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/query/calls/call_paths.h"
-#include "core/query/weighting.h"
+#include "core/query/scope.h"
+#include "core/query/stack_costs.h"
 
 #include <memory>
 #include <string>
@@ -42,11 +43,13 @@ struct CallCosts {
     }
 };
 
-/// The selection's costs, and those of `baseline` if given. That has no event when its trace
-/// lacks the selection's, which throws Error.
-CallCosts callCosts(std::shared_ptr<const CallPaths> paths, const Selection& selection,
-                    const std::optional<Selection>& baseline = {},
-                    CostSplit split = CostSplit::ByStack, const std::stop_token& stop = {});
+enum class WithBaseline { No, Yes };
+
+/// Results for the same names and shape share their CallPaths. Throws UsageError when the baseline
+/// lacks the event.
+CallCosts callCostsOf(const Scope& scope, CostSplit split = CostSplit::ByStack,
+                      WithBaseline withBaseline = WithBaseline::Yes,
+                      const std::stop_token& stop = {});
 
 /// Adds a series for each of `events` that the first is not about, under the same range and filter.
 void addEventSeries(CallCosts& costs, const Selection& selection,

@@ -3,12 +3,16 @@
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/query/filter.h"
 #include "core/symbols/frame_naming.h"
+#include "core/symbols/namesakes.h"
 #include "core/symbols/short_name.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>
@@ -17,6 +21,7 @@ namespace perfscope {
 namespace {
 
 constexpr std::size_t kMarkerCount = 2;
+constexpr const char* kInlinedMark = " (inlined)";
 constexpr std::size_t kLabelsPerBlock = 4096;
 
 bool isCutShort(const Function& function) {
@@ -76,8 +81,17 @@ void CallLabels::numberFunctions() {
 
 void CallLabels::matchByName(const std::stop_token& stop) {
     // The function's name, the binary's, and the offset of unnamed code.
-    using Key = std::tuple<std::string_view, std::string_view, std::optional<FileOffset>>;
-    absl::flat_hash_map<Key, Label> labels{{{kCutShortName, {}, std::nullopt}, kCutShortLabel}};
+    using Key = std::tuple<std::string, std::string_view, std::optional<FileOffset>>;
+    absl::flat_hash_set<std::string_view> sharedNames;
+    for (const Profile& side : profiles_) {
+        for (const Function& function : side.names->functions) {
+            if (!function.distinctName.empty()) {
+                sharedNames.insert(function.name);
+            }
+        }
+    }
+    absl::flat_hash_map<Key, Label> labels{
+        {Key(std::string(kCutShortName), std::string_view(), std::nullopt), kCutShortLabel}};
     for (const Side side : {Side::Current, Side::Baseline}) {
         const Trace& trace = *profile(side).trace;
         const auto counterparts = counterpartsIn(trace, *profiles_[1 - indexOf(side)].trace);
@@ -85,8 +99,9 @@ void CallLabels::matchByName(const std::stop_token& stop) {
         for (const FunctionId id : functions.ids()) {
             throwIfStopped(stop);
             const Function& function = functions[id];
-            Key key{function.name, {}, std::nullopt};
-            Source source{id, side};
+            Source source{
+                .function = id, .side = side, .isBySignature = sharedNames.contains(function.name)};
+            Key key{source.isBySignature ? signatureOf(function) : function.name, {}, std::nullopt};
             if (function.binary && !function.name.empty()) {
                 std::get<1>(key) = counterparts[*function.binary].sharedName;
             } else if (function.binary) {
@@ -119,13 +134,12 @@ std::string CallLabels::name(Label label) const {
     if (sources_[label].isWholeBinary) {
         return "[unnamed in " + std::string(baseName(binaryPath(label))) + "]";
     }
-    return functionLabel(traceOf(label), *function(label));
+    return sources_[label].isBySignature ? signatureOf(*function(label))
+                                         : functionLabel(traceOf(label), *function(label));
 }
 
 std::string CallLabels::caption(Label label) const {
-    return isMarker(label) || sources_[label].isWholeBinary
-               ? name(label)
-               : functionCaption(traceOf(label), *function(label));
+    return shortName(name(label)) + (isInlined(label) ? kInlinedMark : "");
 }
 
 const Binary* CallLabels::binary(Label label) const {
@@ -141,6 +155,34 @@ std::string_view CallLabels::binaryPath(Label label) const {
 
 bool CallLabels::isInlined(Label label) const {
     return !isMarker(label) && function(label)->inlined;
+}
+
+bool CallLabels::isCalled(Label label, std::string_view text) const {
+    return isMarker(label) || sources_[label].isWholeBinary
+               ? name(label) == text
+               : perfscope::isCalled(traceOf(label), *function(label), text);
+}
+
+std::string CallLabels::binaryTag(Label label) const {
+    const Binary& own = *binary(label);
+    if (own.kind == BinaryKind::Anonymous) {
+        return fmt::format("pid {}", own.pid);
+    }
+    constexpr std::size_t kBuildIdDigits = 8;
+    bool sharesName = false;
+    for (const Binary& other : traceOf(label).spaces.binaries) {
+        if (&other != &own && other.path == own.path) {
+            return fmt::format("{} {}", baseName(own.path), own.buildId.substr(0, kBuildIdDigits));
+        }
+        sharesName = sharesName || (&other != &own && baseName(other.path) == baseName(own.path));
+    }
+    return std::string(sharesName ? own.path : baseName(own.path));
+}
+
+std::string CallLabels::binaryFilter(Label label) const {
+    const Binary& own = *binary(label);
+    return own.kind == BinaryKind::Anonymous ? fmt::format("pid == {}", own.pid)
+                                             : "dso == " + quoteForFilter(own.path);
 }
 
 LabelSet CallLabels::where(const std::function<bool(Label)>& test) const {
@@ -165,7 +207,7 @@ LabelSet CallLabels::matching(std::string_view text) const {
 }
 
 std::string functionCaption(const Trace& trace, const Function& function) {
-    return shortName(functionLabel(trace, function)) + (function.inlined ? " (inlined)" : "");
+    return shortName(functionLabel(trace, function)) + (function.inlined ? kInlinedMark : "");
 }
 
 } // namespace perfscope

@@ -2,6 +2,7 @@
 // baseline matched to them by name, and two markers.
 #pragma once
 
+#include "core/query/scope.h"
 #include "core/store/trace.h"
 
 #include <array>
@@ -38,6 +39,10 @@ public:
     std::size_t size() const { return sources_.size(); }
     const Profile& profile(Side side = Side::Current) const { return profiles_[indexOf(side)]; }
     bool hasOtherTrace() const { return profile(Side::Baseline).trace != profile().trace; }
+    /// Whether a Label means the same as in any others of these two namings.
+    bool areOf(const Profile& current, const Profile& baseline) const {
+        return profile().names == current.names && profile(Side::Baseline).names == baseline.names;
+    }
     Label labelOf(Side side, FunctionId function) const {
         return labelOf_[hasOtherTrace() ? indexOf(side) : 0][function];
     }
@@ -54,6 +59,12 @@ public:
     /// Empty where `binary` is null.
     std::string_view binaryPath(Label label) const;
     bool isInlined(Label label) const;
+    /// Whether `text` is its name, or one that it shares with its namesakes.
+    bool isCalled(Label label, std::string_view text) const;
+    /// What tells a function from its namesakes in other binaries: "libc.so.6", or "pid 71" for
+    /// generated code. And the filter for that.
+    std::string binaryTag(Label label) const;
+    std::string binaryFilter(Label label) const;
 
     /// The labels for which `test` holds. It is called from several threads.
     LabelSet where(const std::function<bool(Label)>& test) const;
@@ -66,6 +77,8 @@ private:
         Side side = Side::Current;
         /// Stands for all the unnamed code of its binary.
         bool isWholeBinary = false;
+        /// Stands for the functions with its signature, since either trace has namesakes of it.
+        bool isBySignature = false;
     };
 
     void numberFunctions();

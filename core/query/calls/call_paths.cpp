@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
+#include "core/base/text.h"
 #include "core/query/calls/stack_functions.h"
 
 #include <algorithm>
@@ -14,8 +15,9 @@ constexpr std::size_t kStacksPerBlock = 16384;
 LabelSet targetsOf(const StackTransform& transform, const CallLabels& labels) {
     return labels.where([&](Label label) {
         return transform.target == StackTransform::Target::Binary
-                   ? labels.binaryPath(label) == transform.name
-                   : labels.name(label) == transform.name;
+                   ? labels.binaryPath(label) == transform.name ||
+                         baseName(labels.binaryPath(label)) == transform.name
+                   : labels.isCalled(label, transform.name);
     });
 }
 

@@ -15,6 +15,7 @@ constexpr std::size_t kMostParts = 8;
 constexpr std::size_t kFewestMembersInPart = 16384;
 constexpr std::size_t kMembersBetweenStopChecks = 65536;
 constexpr std::size_t kMembersAhead = 12;
+constexpr std::size_t kKeysWorthOneMember = 64;
 
 /// The paths of one series that pass through a node.
 class MemberList {
@@ -107,8 +108,10 @@ template <typename Keys>
 void CallTree::sumRows(TreeLevel& level, const std::stop_token& stop, Keys keys) const {
     const std::size_t seriesCount = costs_->series.size();
     std::vector<RowSums> parts(partCountFor(*costs_, level), {0, 0});
+    const bool isSmall =
+        MemberList(*costs_, level, 0).size() * kKeysWorthOneMember < keyCount(level.kind);
     parallelFor(parts.size(), [&](std::size_t part) {
-        RowSums sums(keyCount(level.kind), seriesCount);
+        RowSums sums(isSmall ? 0 : keyCount(level.kind), seriesCount);
         for (std::size_t series = 0; series < seriesCount; ++series) {
             const auto add = [&](TreeMember member, const StackCost& cost, const CallPath& path) {
                 sums.beginPath(series, cost.amount, matches_.empty() || path.holdsAny(matches_));

@@ -1,7 +1,5 @@
 #include "core/query/calls/comparison.h"
 
-#include "core/query/calls/call_tree.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,10 +9,9 @@
 namespace perfscope {
 
 double CostChange::importance() const {
-    // One function's rise pushes the shares of the others down by as much, and is the news.
-    constexpr double kEdgeOfRisingShares = 1.15;
-    const bool shareRose = by == CompareBy::Share && difference() > 0;
-    return std::abs(difference()) * (shareRose ? kEdgeOfRisingShares : 1);
+    constexpr double kStepsInWhole = 1e12;
+    return by == CompareBy::Share ? std::round(std::abs(difference()) * kStepsInWhole)
+                                  : std::abs(difference());
 }
 
 double CostChange::strength() const {
@@ -53,30 +50,12 @@ CostChange compareCosts(const CallCosts& costs, std::uint64_t now, std::uint64_t
     return {static_cast<double>(now), static_cast<double>(before), by, costs.current().costs.unit};
 }
 
-std::vector<FunctionChange> changedFunctions(const std::shared_ptr<const CallCosts>& costs,
-                                             CompareBy by, const std::stop_token& stop) {
-    const auto functions = CallTree(costs, {.shape = TreeShape::Flat}).roots(stop);
-    std::vector<std::tuple<double, double, std::size_t>> ranking;
-    for (std::size_t row = 0; row < functions->size(); ++row) {
-        if (functions->keyOf(row).label() != kCutShortLabel) {
-            const RowCost& now = functions->cost(row, 0);
-            const RowCost& before = functions->cost(row, 1);
-            ranking.emplace_back(-compareCosts(*costs, now.self, before.self, by).importance(),
-                                 -compareCosts(*costs, now.total, before.total, by).importance(),
-                                 row);
-        }
-    }
-    std::ranges::sort(ranking);
-
-    std::vector<FunctionChange> changes;
-    changes.reserve(ranking.size());
-    for (const auto& [selfRank, totalRank, row] : ranking) {
-        const RowCost& now = functions->cost(row, 0);
-        const RowCost& before = functions->cost(row, 1);
-        changes.push_back(
-            {functions->keyOf(row).label(), now.self, now.total, before.self, before.total});
-    }
-    return changes;
+ResultColumn changeColumn(ResultColumn look, CompareBy by,
+                          const std::function<CostChange(RowIndex)>& changeOf) {
+    look.type = FieldType::Real;
+    look.unit = by == CompareBy::Share ? Unit::Percent : look.unit;
+    look.show = [changeOf](RowIndex row, std::uint64_t) { return changeOf(row).describe(); };
+    return look.of([changeOf](RowIndex row) { return realValue(changeOf(row).difference()); });
 }
 
 } // namespace perfscope

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/query/calls/call_labels.h"
+#include "core/query/calls/function_tables.h"
 
 #include <bit>
 #include <cstdint>
@@ -76,7 +77,6 @@ private:
     };
 
     static std::uint64_t extend(std::uint64_t hash, Label label) {
-        constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
         return (hash + indexOf(label) + 1) * kGoldenRatio;
     }
 

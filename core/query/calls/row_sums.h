@@ -11,6 +11,7 @@ namespace perfscope {
 
 class RowSums {
 public:
+    /// A `keyCount` of 0 suits few paths, for which a table of every id would cost too much.
     RowSums(std::size_t keyCount, std::size_t seriesCount)
         : slotOf_(keyCount, kNoSlot), seriesCount_(seriesCount) {}
 
@@ -50,14 +51,17 @@ private:
     };
 
     std::uint32_t slotFor(std::uint32_t id) {
-        if (slotOf_[id] == kNoSlot) {
-            openSlot(id);
+        std::uint32_t& slot =
+            slotOf_.empty() ? sparseSlotOf_.try_emplace(id, kNoSlot).first->second : slotOf_[id];
+        if (slot == kNoSlot) {
+            slot = openSlot(id);
         }
-        return slotOf_[id];
+        return slot;
     }
-    void openSlot(std::uint32_t id);
+    std::uint32_t openSlot(std::uint32_t id);
 
     std::vector<std::uint32_t> slotOf_;
+    absl::flat_hash_map<std::uint32_t, std::uint32_t> sparseSlotOf_;
     std::vector<Slot> slots_;
     std::vector<RowCost> costs_;
     std::size_t seriesCount_;

@@ -1,6 +1,10 @@
 // Changes to stacks before they are summed. They go by name, so they outlive a renaming.
 #pragma once
 
+#include "core/store/mappings.h"
+#include "core/store/names.h"
+
+#include <array>
 #include <string>
 #include <vector>
 
@@ -22,11 +26,18 @@ struct StackTransform {
 
     Action action = Action::Focus;
     Target target = Target::Function;
-    /// A function's label, or a binary's recorded path.
+    /// A function's label, or a binary's recorded path or file name.
     std::string name;
 
     bool operator==(const StackTransform&) const = default;
 };
+
+/// The option that gives a transform on the command line, without its dashes: "focus-binary".
+inline std::string optionOfTransform(StackTransform::Action action, StackTransform::Target target) {
+    constexpr std::array kNames{"focus", "exclude", "fold", "skip"};
+    return kNames[indexOf(action)] +
+           std::string(target == StackTransform::Target::Binary ? "-binary" : "");
+}
 
 struct StackShape {
     /// Applied in order.

@@ -11,7 +11,6 @@
 namespace perfscope {
 namespace {
 
-constexpr double kPercentInWhole = 100;
 constexpr double kNanosecondsPerMillisecond = 1e6;
 
 std::optional<std::size_t> seriesTitled(const CallCosts& costs, const std::string& title) {
@@ -33,14 +32,6 @@ std::string alignedPercent(double share) {
         padded += "\u2007";
     }
     return padded + percent;
-}
-
-std::string formatRatio(double ratio) {
-    constexpr double kLeastWithoutDecimals = 1000;
-    constexpr double kLargestCount = 1.8e19;
-    return ratio >= kLeastWithoutDecimals
-               ? formatCount(static_cast<std::uint64_t>(std::min(ratio, kLargestCount)))
-               : fmt::format("{:.3g}", ratio);
 }
 
 template <typename Key, typename KeyOf>
@@ -168,7 +159,7 @@ std::string TreeColumns::text(std::size_t column, const TreeLevel& level, std::s
         return change(shown, level, row).describe();
     case TreeColumn::Kind::Ratio: {
         const std::optional<double> ratio = number(shown, level, row);
-        return ratio ? formatRatio(*ratio) : "";
+        return ratio ? displayNumber(FieldType::Real, Unit::Count, realValue(*ratio)) : "";
     }
     case TreeColumn::Kind::Cost:
         break;
@@ -204,50 +195,6 @@ std::vector<std::uint32_t> TreeColumns::order(const TreeLevel& level, std::size_
     return relevantRowsBy<std::pair<double, std::uint64_t>>(level, isFalling, [&](std::size_t row) {
         return std::pair(number(by, level, row).value_or(last), level.cost(row, 0).total);
     });
-}
-
-void TreeColumns::appendCsvHeader(std::string& out) const {
-    const CallCosts& costs = tree_->costs();
-    out += "Depth";
-    for (const TreeColumn& column : columns_) {
-        const bool isChange = column.kind == TreeColumn::Kind::Change;
-        std::string unit;
-        if (isChange && compareBy_ == CompareBy::Share) {
-            unit = "pp";
-        } else if (isChange || column.kind == TreeColumn::Kind::Cost) {
-            unit = unitName(costs.series[column.series].costs.unit);
-        }
-        out += ',';
-        appendCsvText(out, unit.empty() ? column.title : column.title + " (" + unit + ")");
-        if (column.kind == TreeColumn::Kind::Cost) {
-            out += ',';
-            appendCsvText(out, column.title + " (%)");
-        }
-    }
-    out += ",Inlined\n";
-}
-
-void TreeColumns::appendCsvRow(std::string& out, const TreeLevel& level, std::size_t row,
-                               std::size_t depth) const {
-    const RowKey key = level.keyOf(row);
-    out += std::to_string(depth);
-    for (std::size_t index = 0; index < columns_.size(); ++index) {
-        const TreeColumn& column = columns_[index];
-        out += ',';
-        if (column.isText()) {
-            appendCsvText(out, fullText(column, key));
-        } else if (column.kind == TreeColumn::Kind::Cost) {
-            out += fmt::format("{},{:.4f}", level.cost(row, column.series).*column.measure,
-                               *share(index, level, row) * kPercentInWhole);
-        } else if (const std::optional<double> value = number(column, level, row)) {
-            const bool isPoints =
-                column.kind == TreeColumn::Kind::Change && compareBy_ == CompareBy::Share;
-            out += fmt::format("{:.12g}", *value * (isPoints ? kPercentInWhole : 1));
-        }
-    }
-    const bool isInlined =
-        key.kind == RowKind::Function && tree_->costs().labels().isInlined(key.label());
-    out += isInlined ? ",1\n" : ",0\n";
 }
 
 } // namespace perfscope

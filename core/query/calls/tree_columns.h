@@ -1,9 +1,9 @@
-// The columns of a call tree: their titles, the text of their cells, their order, and CSV.
+// The columns of a call tree: their titles, the text of their cells, and their order.
 #pragma once
 
 #include "core/query/calls/call_tree.h"
 #include "core/query/calls/comparison.h"
-#include "core/query/sorting.h"
+#include "core/query/results/ordering.h"
 
 #include <optional>
 #include <string>
@@ -60,16 +60,14 @@ public:
     std::vector<std::uint32_t> order(const TreeLevel& level, std::size_t column,
                                      SortOrder direction) const;
 
-    /// Costs take two cells, an amount and a percentage. `depth` is 0 for a root.
-    void appendCsvHeader(std::string& out) const;
-    void appendCsvRow(std::string& out, const TreeLevel& level, std::size_t row,
-                      std::size_t depth) const;
+    /// An amount, a difference or a ratio. Absent for a ratio without a divisor.
+    std::optional<double> number(const TreeColumn& column, const TreeLevel& level,
+                                 std::size_t row) const;
+    CompareBy compareBy() const { return compareBy_; }
 
 private:
     void addPair(TreeColumn::Kind kind, const std::string& subject, std::size_t series,
                  std::size_t divisor = 0);
-    std::optional<double> number(const TreeColumn& column, const TreeLevel& level,
-                                 std::size_t row) const;
     CostChange change(const TreeColumn& column, const TreeLevel& level, std::size_t row) const;
 
     std::shared_ptr<const CallTree> tree_;

@@ -88,33 +88,4 @@ OpenedPath openPath(const TreeColumns& columns, TreeOrder order, const TreeLevel
     }
 }
 
-std::string outlineAsCsv(const TreeColumns& columns, const TreeOutline& outline) {
-    std::map<std::pair<std::size_t, RowKey>, std::size_t> nodeBelow;
-    for (std::size_t index = 1; index < outline.size(); ++index) {
-        nodeBelow[{outline[index].parent, outline[index].key}] = index;
-    }
-    struct Place {
-        std::size_t node = 0;
-        std::size_t position = 0;
-    };
-    std::string csv;
-    columns.appendCsvHeader(csv);
-    for (std::vector<Place> places(1); !places.empty();) {
-        const auto [index, position] = places.back();
-        const OpenNode& node = outline[index];
-        if (position == node.order->size()) {
-            places.pop_back();
-            continue;
-        }
-        ++places.back().position;
-        const std::uint32_t row = (*node.order)[position];
-        columns.appendCsvRow(csv, *node.level, row, places.size() - 1);
-        if (const auto below = nodeBelow.find({index, node.level->keyOf(row)});
-            below != nodeBelow.end()) {
-            places.push_back({below->second});
-        }
-    }
-    return csv;
-}
-
 } // namespace perfscope

@@ -55,7 +55,4 @@ OpenedPath openPath(const TreeColumns& columns, TreeOrder order, const TreeLevel
 /// The relevant row with the most of the cost that the tree's shape is about.
 std::optional<std::size_t> hottestRow(const CallTree& tree, const TreeLevel& level);
 
-/// Every row of the open nodes, each followed by its descendants.
-std::string outlineAsCsv(const TreeColumns& columns, const TreeOutline& outline);
-
 } // namespace perfscope

@@ -269,7 +269,6 @@ private:
         std::vector<std::uint64_t> buckets(
             std::bit_ceil(std::clamp<std::size_t>(branch.walkers.size(), 1, kMostBuckets)));
         const auto bucketOf = [&](const Walker& walker) -> std::uint64_t& {
-            constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
             constexpr unsigned kWeakBits = 48;
             return buckets[((walker.turn() * kGoldenRatio) >> kWeakBits) & (buckets.size() - 1)];
         };

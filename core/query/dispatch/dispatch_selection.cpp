@@ -7,10 +7,7 @@ namespace perfscope {
 DispatchSelection::DispatchSelection(const Profile& profile, Selection selection,
                                      const std::stop_token& stop)
     : trace_(*profile.trace), log_(*timedDispatchLog(trace_)), range_(trace_.span) {
-    if (selection.range) {
-        range_.begin = std::max(range_.begin, selection.range->begin);
-        range_.end = std::max(std::min(range_.end, selection.range->end), range_.begin);
-    }
+    range_ = range_.clippedTo(selection.range.value_or(kAllTime));
     if (selection.filter.empty()) {
         return;
     }

@@ -1,145 +1,111 @@
 #include "core/query/dispatch/dispatch_summary.h"
 
-#include "core/base/errors.h"
-#include "core/base/parallel.h"
+#include "core/base/text.h"
+#include "core/query/dispatch/dispatch_tables.h"
+#include "core/query/results/ordering.h"
+#include "core/query/timeline/ruler.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
-
-#include <algorithm>
-#include <tuple>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace perfscope {
-
 namespace {
 
-/// One vCPU's part of the summary.
-struct VcpuTally {
-    VcpuTotals totals;
-    absl::flat_hash_map<std::pair<ReasonCode, ReasonCode>, DispatchTotals> reasons;
-    absl::flat_hash_map<TaskId, DispatchTotals> tasks;
-    std::vector<SingleDispatch> worst;
-};
-
-/// Leaves the kWorstCount worst, in order.
-void keepWorst(std::vector<SingleDispatch>& dispatches) {
-    const std::size_t count = std::min(dispatches.size(), DispatchSummary::kWorstCount);
-    std::ranges::partial_sort(dispatches, dispatches.begin() + count,
-                              [](const SingleDispatch& left, const SingleDispatch& right) {
-                                  return std::tie(right.steal, left.cpu, left.position) <
-                                         std::tie(left.steal, right.cpu, right.position);
-                              });
-    dispatches.resize(count);
+/// ", nine tenths of it from 400 ms to 601 ms", if that says more than the range itself.
+std::string whenClause(const DispatchSelection& selection, CpuNumber cpu) {
+    constexpr double kMostOfIt = 0.9;
+    constexpr Nanoseconds kDigitsOfLength = 30;
+    const std::optional<TimeRange> stretch = densestSteal(selection, cpu, kMostOfIt);
+    if (!stretch || stretch->duration() > selection.range().duration() / 2) {
+        return {};
+    }
+    const TimeAxis axis{selection.trace().span.begin};
+    const Nanoseconds resolution = stretch->duration() / kDigitsOfLength;
+    return fmt::format(", nine tenths of it from {} to {}",
+                       axis.position(stretch->begin, resolution),
+                       axis.position(stretch->end, resolution));
 }
 
-VcpuTally tallyVcpu(const DispatchSelection& selection, CpuNumber cpu) {
-    const DispatchLog& log = selection.log();
-    VcpuTally tally;
-    tally.totals.cpu = cpu;
-    absl::flat_hash_set<std::uint16_t> processors;
-    Nanoseconds leastOfWorst = 0;
-    selection.forEachOf(cpu, [&](const DispatchEntry& entry, std::size_t position) {
-        const Nanoseconds steal = log.clock->duration(entry.stolenTicks());
-        const DispatchTotals one{1, steal, log.clock->duration(entry.waitingTicks), steal};
-        tally.totals.add(one);
-        tally.reasons[{entry.preemptReason, entry.dispatchReason}].add(one);
-        tally.tasks[log.taskOf(cpu, position)].add(one);
-        const std::optional<bool> moved = log.cpus[cpu].changedProcessor(position);
-        tally.totals.comparable += moved ? 1 : 0;
-        tally.totals.moves += moved.value_or(false) ? 1 : 0;
-        tally.totals.losses += entry.followsLoss ? 1 : 0;
-        processors.insert(entry.processor);
-        if (steal > leastOfWorst) {
-            tally.worst.push_back({steal, cpu, position});
-            if (tally.worst.size() == 2 * DispatchSummary::kWorstCount) {
-                keepWorst(tally.worst);
-                leastOfWorst = tally.worst.back().steal;
-            }
-        }
+/// The key, the steal, and the entries; the most steal first.
+ResultTable stealOf(const RowSource& source, const std::stop_token& stop) {
+    ResultTable table = runQuery(
+        {{source}, {{{}, Statistic::Sum, *source.profile.trace->fields.find("dtl.steal_ns")}, {}}},
+        stop);
+    orderBy(table, table.columns[1], SortOrder::Descending, stop);
+    return table;
+}
+
+/// Names the threads that lost the most there.
+std::string whoSentence(const Profile& profile, const DispatchSelection& selection, CpuNumber cpu,
+                        const std::stop_token& stop) {
+    constexpr std::size_t kNamed = 2;
+    const Trace& trace = *profile.trace;
+    Column<RowIndex> samples;
+    selection.forEachOf(cpu, [&](const DispatchEntry&, std::size_t position) {
+        samples.push_back(*selection.log().sampleOf(cpu, position));
     });
-    tally.totals.processors = processors.size();
-    return tally;
-}
-
-template <typename Totals>
-void sortBySteal(std::vector<Totals>& rows) {
-    std::ranges::stable_sort(rows, std::greater(), &Totals::steal);
-}
-
-std::vector<ThreadSteal> stealByThread(const TaskTable& tasks, std::span<const VcpuTally> tallies) {
-    std::map<std::optional<ThreadId>, ThreadSteal> byThread;
-    for (const VcpuTally& tally : tallies) {
-        std::map<std::optional<ThreadId>, DispatchTotals> here;
-        for (const auto& [task, totals] : tally.tasks) {
-            here[task == kNoTask ? std::nullopt : std::optional(tasks.tasks[task].thread)].add(
-                totals);
-        }
-        for (const auto& [thread, totals] : here) {
-            ThreadSteal& sum = byThread[thread];
-            if (sum.entries == 0 || totals.steal > sum.stealOnCpu) {
-                sum.cpu = tally.totals.cpu;
-                sum.stealOnCpu = totals.steal;
-            }
-            sum.thread = thread;
-            sum.add(totals);
+    const ResultTable threads = stealOf({profile,
+                                         {},
+                                         &trace.sampleRows(),
+                                         std::make_shared<RowSet>(std::move(samples)),
+                                         {threadNumbers(trace.sampleRows())}},
+                                        stop);
+    std::vector<std::string> names;
+    for (std::size_t position = 0; position < threads.size() && names.size() < kNamed; ++position) {
+        const FieldValue thread = threads.columns[0].valueAt(threads.rowAt(position));
+        const Nanoseconds steal = *threads.columns[1].valueAt(threads.rowAt(position));
+        if (thread && steal > 0 && trace.tasks.threads[static_cast<ThreadId>(*thread)].tid != 0) {
+            names.push_back(fmt::format("{} by {}",
+                                        trace.tasks.label(static_cast<ThreadId>(*thread)),
+                                        formatDuration(steal)));
         }
     }
-    std::vector<ThreadSteal> rows;
-    rows.reserve(byThread.size());
-    for (const auto& [thread, sum] : byThread) {
-        rows.push_back(sum);
+    return names.empty() ? "" : fmt::format(" That delayed {}.", fmt::join(names, " and "));
+}
+
+std::string caveatOfLog(const DispatchSelection& selection) {
+    const DispatchLog& log = selection.log();
+    std::uint64_t losses = 0;
+    for (std::size_t cpu = 0; log.lossCount > 0 && cpu < log.cpus.size(); ++cpu) {
+        selection.forEachOf(cpu, [&](const DispatchEntry& entry, std::size_t) {
+            losses += entry.followsLoss ? 1 : 0;
+        });
     }
-    sortBySteal(rows);
-    return rows;
+    std::string text = losses == 0
+                           ? ""
+                           : fmt::format("Entries were probably lost in {}, so totals are too low.",
+                                         formatCount(losses, "place"));
+    text = joinSentences(text, log.logsEveryAbsence
+                                   ? ""
+                                   : "Only some kinds of absence were logged; dtl_all logs all.");
+    return joinSentences(
+        text, log.tasks.empty()
+                  ? "Tasks are unknown: they need sched:sched_switch, on perf's default clock."
+                  : "");
 }
 
 } // namespace
 
-void DispatchTotals::add(const DispatchTotals& other) {
-    entries += other.entries;
-    steal += other.steal;
-    waiting += other.waiting;
-    longestSteal = std::max(longestSteal, other.longestSteal);
-}
-
-std::vector<ReasonTotals> DispatchSummary::byReason(ReasonKind kind) const {
-    std::vector<ReasonTotals> rows(kReasonCodeCount);
-    for (const auto& [reasons, totals] : matrix) {
-        const ReasonCode reason = kind == ReasonKind::Preempt ? reasons.preempt : reasons.dispatch;
-        rows[reason].reason = reason;
-        rows[reason].add(totals);
+DispatchSummary summarizeDispatches(const Scope& scope, const std::stop_token& stop) {
+    const DispatchSelection selection(scope.profile, scope.selection, stop);
+    const ResultTable cpus =
+        stealOf(dispatchesBy(scope, {*scope.trace().fields.find("cpu")}, stop), stop);
+    DispatchSummary summary{"No dispatch entries in the selection.", caveatOfLog(selection)};
+    if (cpus.size() == 0) {
+        return summary;
     }
-    std::erase_if(rows, [](const ReasonTotals& row) { return row.entries == 0; });
-    sortBySteal(rows);
-    return rows;
-}
-
-DispatchSummary summarizeDispatches(const DispatchSelection& selection,
-                                    const std::stop_token& stop) {
-    std::vector<VcpuTally> tallies(selection.log().cpus.size());
-    parallelFor(tallies.size(), [&](std::size_t cpu) {
-        throwIfStopped(stop);
-        tallies[cpu] = tallyVcpu(selection, static_cast<CpuNumber>(cpu));
-    });
-
-    DispatchSummary summary;
-    for (const VcpuTally& tally : tallies) {
-        if (tally.totals.entries == 0) {
-            continue;
-        }
-        summary.total.add(tally.totals);
-        summary.cpus.push_back(tally.totals);
-        summary.worst.insert(summary.worst.end(), tally.worst.begin(), tally.worst.end());
-        for (const auto& [reasons, totals] : tally.reasons) {
-            summary
-                .matrix[{canonicalReason(ReasonKind::Preempt, reasons.first),
-                         canonicalReason(ReasonKind::Dispatch, reasons.second)}]
-                .add(totals);
-        }
-    }
-    sortBySteal(summary.cpus);
-    keepWorst(summary.worst);
-    summary.threads = stealByThread(selection.trace().tasks, tallies);
+    summary.victim = *cpus.columns[0].valueAt(cpus.rowAt(0));
+    const Nanoseconds worst = *cpus.columns[1].valueAt(cpus.rowAt(0));
+    const auto total = static_cast<Nanoseconds>(totalOf(cpus, cpus.columns[1]));
+    summary.finding =
+        total == 0
+            ? fmt::format("No time was stolen in {}.",
+                          formatCount(static_cast<std::uint64_t>(totalOf(cpus, cpus.columns[2])),
+                                      "entry", "entries"))
+            : fmt::format("vCPU {} lost {} of the {} stolen{}.{}", *summary.victim,
+                          worst == total ? "all" : formatDuration(worst), formatDuration(total),
+                          whenClause(selection, *summary.victim),
+                          whoSentence(scope.profile, selection, *summary.victim, stop));
     return summary;
 }
 

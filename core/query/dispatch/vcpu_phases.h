@@ -49,7 +49,7 @@ public:
     VcpuPhases(const DispatchLog& log, CpuNumber cpu, const PhaseCategories& categories)
         : entries_(log.cpus[cpu].entries),
           categories_(&categories),
-          nanosecondsPerTick_(static_cast<double>(TimebaseClock::kNanosecondsPerSecond) /
+          nanosecondsPerTick_(static_cast<double>(kNanosecondsPerSecond) /
                               static_cast<double>(log.clock->ticksPerSecond)) {}
 
     std::size_t size() const { return entries_.size() * kPerEntry; }

@@ -12,7 +12,7 @@ namespace {
 constexpr double kOffTheAxis = -1;
 
 /// The first position in the set at or after `time`.
-std::size_t firstPositionFrom(const Trace& trace, const SampleSet& samples, Nanoseconds time) {
+std::size_t firstPositionFrom(const Trace& trace, const RowSet& samples, Nanoseconds time) {
     const SampleIndex wanted = trace.samples.lowerBound(time);
     std::size_t low = 0;
     for (std::size_t high = samples.size(); low < high;) {
@@ -28,7 +28,7 @@ std::size_t firstPositionFrom(const Trace& trace, const SampleSet& samples, Nano
 
 /// Samples are in time order, so each column is a run of them and no time needs reading.
 template <typename PositionOf>
-HeatGrid countInCells(const Trace& trace, const SampleSet& samples, const HeatWindow& window,
+HeatGrid countInCells(const Trace& trace, const RowSet& samples, const HeatWindow& window,
                       const std::stop_token& stop, PositionOf positionOf) {
     const auto forEachIn = [&](TimeRange time, auto visit) {
         const double low = window.low;
@@ -61,7 +61,7 @@ HeatGrid countInCells(const Trace& trace, const SampleSet& samples, const HeatWi
 
 } // namespace
 
-HeatGrid latencyHeat(const Trace& trace, const SampleSet& samples, const HeatWindow& window,
+HeatGrid latencyHeat(const Trace& trace, const RowSet& samples, const HeatWindow& window,
                      const std::stop_token& stop) {
     constexpr std::uint32_t kUsualLatencies = 4096;
     std::vector<double> usual(kUsualLatencies, kOffTheAxis);
@@ -75,7 +75,7 @@ HeatGrid latencyHeat(const Trace& trace, const SampleSet& samples, const HeatWin
     });
 }
 
-HeatGrid addressHeat(const Trace& trace, const SampleSet& samples, const AddressAxis& axis,
+HeatGrid addressHeat(const Trace& trace, const RowSet& samples, const AddressAxis& axis,
                      const HeatWindow& window, const std::stop_token& stop) {
     const MemoryTable& table = memoryTableOf(trace);
     return countInCells(trace, samples, window, stop, [&](SampleIndex sample) {

@@ -10,11 +10,11 @@ namespace perfscope {
 inline constexpr std::size_t kMostHeatPoints = 1000;
 
 /// Positions are those of logPosition.
-HeatGrid latencyHeat(const Trace& trace, const SampleSet& samples, const HeatWindow& window,
+HeatGrid latencyHeat(const Trace& trace, const RowSet& samples, const HeatWindow& window,
                      const std::stop_token& stop = {});
 
 /// `axis` was made from the same samples.
-HeatGrid addressHeat(const Trace& trace, const SampleSet& samples, const AddressAxis& axis,
+HeatGrid addressHeat(const Trace& trace, const RowSet& samples, const AddressAxis& axis,
                      const HeatWindow& window, const std::stop_token& stop = {});
 
 } // namespace perfscope

@@ -10,8 +10,7 @@
 
 namespace perfscope {
 
-AddressAxis::AddressAxis(const Profile& profile, const SampleSet& samples,
-                         const std::stop_token& stop)
+AddressAxis::AddressAxis(const Profile& profile, const RowSet& samples, const std::stop_token& stop)
     : trace_(profile.trace), table_(memoryTableOf(*trace_)) {
     std::vector<std::uint8_t> isTouched(table_.pages.size());
     samples.forEachBlock(stop, [&](std::size_t, std::span<const SampleIndex> block) {

@@ -18,7 +18,7 @@ public:
         double high = 0;
     };
 
-    AddressAxis(const Profile& profile, const SampleSet& samples, const std::stop_token& stop = {});
+    AddressAxis(const Profile& profile, const RowSet& samples, const std::stop_token& stop = {});
 
     const std::vector<Band>& bands() const { return bands_; }
     /// "[heap], 12 pages", with the process where there are several.

@@ -6,9 +6,12 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <tuple>
 
 namespace perfscope {
 namespace {
@@ -23,24 +26,21 @@ PlaceKey lineKeyOf(const MemoryTable& table, SampleIndex sample) {
            table.lineOf(table.offsetInPage[sample]);
 }
 
-LineCounts countContendedLoads(const MemoryTable& table, const SampleSet& samples,
+LineCounts countContendedLoads(const MemoryTable& table, const RowSet& samples,
                                const std::stop_token& stop) {
-    std::vector<LineCounts> parts(workerCount());
-    samples.forEachBlock(stop, [&](std::size_t, std::span<const SampleIndex> block) {
-        LineCounts& counts = parts[workerIndex()];
+    const auto add = [&](LineCounts& counts, RowSet::Block block) {
         for (const SampleIndex sample : block) {
             if ((table.traits[sample] & AccessTrait::kContended) != 0 &&
                 table.page[sample] != kNoPage) {
                 ++counts[lineKeyOf(table, sample)];
             }
         }
-    });
-    for (const LineCounts& part : std::span(parts).subspan(1)) {
+    };
+    return samples.reduce(stop, LineCounts(), add, [](LineCounts& whole, const LineCounts& part) {
         for (const auto& [line, count] : part) {
-            parts.front()[line] += count;
+            whole[line] += count;
         }
-    }
-    return std::move(parts.front());
+    });
 }
 
 struct AccessKey {
@@ -74,7 +74,7 @@ struct AccessTally {
 };
 using AccessTallies = absl::flat_hash_map<AccessKey, AccessTally>;
 
-std::vector<AccessTallies> tallyAccesses(const Trace& trace, const SampleSet& samples,
+std::vector<AccessTallies> tallyAccesses(const Trace& trace, const RowSet& samples,
                                          const LineNumbers& lines, const std::stop_token& stop) {
     const MemoryTable& table = memoryTableOf(trace);
     std::vector<std::uint8_t> hasLine(table.pages.size());
@@ -84,9 +84,7 @@ std::vector<AccessTallies> tallyAccesses(const Trace& trace, const SampleSet& sa
     for (const PageId page : table.pages.ids()) {
         hasLine[indexOf(page)] = hasLine[indexOf(table.pages[page].sameAs)];
     }
-    std::vector<AccessTallies> parts(workerCount());
-    samples.forEachBlock(stop, [&](std::size_t, std::span<const SampleIndex> block) {
-        AccessTallies& tallies = parts[workerIndex()];
+    return samples.parts(stop, AccessTallies(), [&](AccessTallies& tallies, RowSet::Block block) {
         for (const SampleIndex sample : block) {
             const PageId page = table.page[sample];
             if (page != kNoPage && hasLine[indexOf(page)] != 0 &&
@@ -98,7 +96,6 @@ std::vector<AccessTallies> tallyAccesses(const Trace& trace, const SampleSet& sa
             }
         }
     });
-    return parts;
 }
 
 /// Joins the tallies of the CPUs, and of a thread's several names.
@@ -273,7 +270,7 @@ Contention findContention(const Profile& profile, Selection selection,
         return {};
     }
     selection.event.reset();
-    const SampleSet samples = selectSamples(profile, selection, stop);
+    const RowSet samples = selectSamples(profile, selection, stop);
 
     Contention contention;
     std::vector<std::pair<std::uint64_t, PlaceKey>> ranking;

@@ -1,52 +1,15 @@
 #include "core/query/memory/findings.h"
 
 #include "core/base/parallel.h"
-#include "core/query/memory/function_tally.h"
 #include "core/query/memory/memory_selection.h"
+#include "core/query/results/ordering.h"
 #include "core/query/statistics/summary.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace perfscope {
 namespace {
-
-struct LevelTotals {
-    std::array<Summary, kMemoryLevelCount> byLevel{};
-    FunctionTally remoteFunctions;
-    SampleIndex firstRemote = UINT32_MAX;
-    SampleIndex lastRemote = 0;
-};
-
-LevelTotals totalByLevel(const Profile& profile, const SampleSet& samples,
-                         const std::stop_token& stop) {
-    const MemoryTable& table = memoryTableOf(*profile.trace);
-    std::vector<LevelTotals> parts(workerCount());
-    samples.forEachBlock(stop, [&](std::size_t, std::span<const SampleIndex> block) {
-        LevelTotals& part = parts[workerIndex()];
-        for (const SampleIndex sample : block) {
-            const std::uint32_t latency = table.latency[sample];
-            Summary& level = part.byLevel[indexOf(table.level[sample])];
-            level.count += latency == 0 ? 0 : 1;
-            level.total += latency;
-            if (isRemoteMemory(table.level[sample]) && latency != 0) {
-                part.remoteFunctions.add(profile, sample, latency);
-                part.firstRemote = std::min(part.firstRemote, sample);
-                part.lastRemote = std::max(part.lastRemote, sample);
-            }
-        }
-    });
-    LevelTotals& whole = parts.front();
-    for (const LevelTotals& part : std::span(parts).subspan(1)) {
-        for (std::size_t level = 0; level < kMemoryLevelCount; ++level) {
-            whole.byLevel[level].count += part.byLevel[level].count;
-            whole.byLevel[level].total += part.byLevel[level].total;
-        }
-        whole.remoteFunctions.merge(part.remoteFunctions);
-        whole.firstRemote = std::min(whole.firstRemote, part.firstRemote);
-        whole.lastRemote = std::max(whole.lastRemote, part.lastRemote);
-    }
-    return std::move(whole);
-}
 
 std::string shareText(std::uint64_t part, std::uint64_t whole) {
     return formatPercent(static_cast<double>(part) / static_cast<double>(whole));
@@ -80,39 +43,54 @@ std::optional<Finding> contentionFinding(const Profile& profile, const Contentio
         line.filter(*profile.trace)};
 }
 
-std::optional<Finding> remoteMemoryFinding(const Profile& profile, const SampleSet& samples,
-                                           const std::stop_token& stop) {
+std::optional<Finding> remoteMemoryFinding(const Scope& scope, const std::stop_token& stop) {
     constexpr std::uint64_t kNotableFromOneIn = 20;
-    const Trace& trace = *profile.trace;
-    const LevelTotals totals = totalByLevel(profile, samples, stop);
+    const Trace& trace = scope.trace();
+    const MemoryTable& memory = memoryTableOf(trace);
+    const Field latency = trace.fields.require("mem.latency");
+    RowSource source = accessesBy(scope, {levelNumbers(memory)}, stop);
+    const ResultTable levels = runQuery(
+        {{source}, {{{}, Statistic::Count, latency}, {{}, Statistic::Sum, latency}}}, stop);
     Summary remote;
-    std::uint64_t total = 0;
+    Summary local;
     std::vector<std::string> filters;
-    for (std::size_t index = 0; index < kMemoryLevelCount; ++index) {
-        const Summary& level = totals.byLevel[index];
-        total += level.total;
-        if (isRemoteMemory(static_cast<MemoryLevel>(index)) && level.count > 0) {
-            remote.count += level.count;
-            remote.total += level.total;
-            filters.push_back(levelFilter(static_cast<MemoryLevel>(index)));
+    for (RowIndex row = 0; row < levels.size(); ++row) {
+        const auto level = static_cast<MemoryLevel>(*levels.columns[0].valueAt(row));
+        const Summary own{*levels.columns[1].valueAt(row),
+                          levels.columns[2].valueAt(row).value_or(0)};
+        local = level == MemoryLevel::Ram ? own : local;
+        if (isRemoteMemory(level) && own.count > 0) {
+            remote = {remote.count + own.count, remote.total + own.total};
+            filters.push_back(levelFilter(level));
         }
     }
+    const auto total = static_cast<std::uint64_t>(totalOf(levels, levels.columns[2]));
     if (remote.count == 0 || remote.total < total / kNotableFromOneIn) {
         return std::nullopt;
     }
-    const FunctionTally::Entry function = totals.remoteFunctions.largest();
-    std::string text = fmt::format(
-        "Remote memory takes {} of the latency, {} of that in {}", shareText(remote.total, total),
-        shareText(function.amount, remote.total), leafLabel(profile, function.firstSample));
-    if (const Nanoseconds last = trace.samples.time[totals.lastRemote];
+
+    source = source.where(
+        [&](SampleIndex sample) {
+            return isRemoteMemory(memory.level[sample]) && memory.latency[sample] != 0;
+        },
+        stop);
+    source.by = {leafFunctions(trace)};
+    ResultTable functions = runQuery({{source}, {{{}, Statistic::Sum, latency}}}, stop);
+    orderBy(functions, functions.columns[1], SortOrder::Descending, stop);
+    const RowIndex worst = functions.rowAt(0);
+    std::string text = fmt::format("Remote memory takes {} of the latency, {} of that in {}",
+                                   shareText(remote.total, total),
+                                   shareText(*functions.columns[1].valueAt(worst), remote.total),
+                                   functions.columns[0].displayAt(worst));
+    if (const Nanoseconds last = trace.samples.time[(*source.rows)[source.rows->size() - 1]];
         trace.hasTime && last != kNoTime) {
         text +=
             fmt::format(", from {} to {}",
-                        formatDuration(trace.samples.time[totals.firstRemote] - trace.span.begin),
+                        formatDuration(trace.samples.time[(*source.rows)[0]] - trace.span.begin),
                         formatDuration(last - trace.span.begin));
     }
     text += fmt::format(" (mean {}", formatQuantity(remote.mean(), Unit::Cycles));
-    if (const Summary& local = totals.byLevel[indexOf(MemoryLevel::Ram)]; local.count > 0) {
+    if (local.count > 0) {
         text += fmt::format("; local RAM {}", formatCount(local.mean()));
     }
     return Finding{text + ")", fmt::format("{}", fmt::join(filters, " || "))};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/query/memory/contention.h"
+#include "core/query/scope.h"
 
 namespace perfscope {
 
@@ -15,7 +16,6 @@ struct Finding {
 std::optional<Finding> contentionFinding(const Profile& profile, const Contention& contention);
 
 /// The memory of other NUMA nodes, when it takes a twentieth of the latency or more.
-std::optional<Finding> remoteMemoryFinding(const Profile& profile, const SampleSet& samples,
-                                           const std::stop_token& stop = {});
+std::optional<Finding> remoteMemoryFinding(const Scope& scope, const std::stop_token& stop = {});
 
 } // namespace perfscope

@@ -8,7 +8,7 @@
 namespace perfscope {
 
 const MemoryTable& memoryTableOf(const Trace& trace) {
-    return *trace.extension<MemoryTable>();
+    return *trace.decoded.memory;
 }
 
 Selection memorySelection(const Trace& trace, Selection selection) {
@@ -18,10 +18,24 @@ Selection memorySelection(const Trace& trace, Selection selection) {
     return selection;
 }
 
-std::string latencyFilter(ValueRange cycles) {
-    return cycles.low == cycles.high
-               ? fmt::format("mem.latency == {}", cycles.low)
-               : fmt::format("mem.latency >= {} && mem.latency <= {}", cycles.low, cycles.high);
+RowSource accessesBy(const Scope& scope, std::vector<Field> by, const std::stop_token& stop) {
+    return sourceOf(scope, scope.trace().sampleRows(),
+                    memorySelection(scope.trace(), scope.selection), std::move(by), stop);
+}
+
+Field levelNumbers(const MemoryTable& memory) {
+    return {.read = eachRow([&memory](const Profile&, SampleIndex sample) {
+                return indexOf(memory.level[sample]);
+            })};
+}
+
+Field leafFunctions(const Trace& trace) {
+    Field field = *trace.fields.find("sym");
+    field.read = eachRow([](const Profile& profile, SampleIndex sample) {
+        const std::optional<FrameId> leaf = profile.trace->leafFrame(sample);
+        return leaf ? FieldValue(indexOf(profile.names->functionOf[*leaf])) : std::nullopt;
+    });
+    return field;
 }
 
 std::string levelFilter(MemoryLevel level) {

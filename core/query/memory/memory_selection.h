@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/decoders/memory/memory_table.h"
+#include "core/query/engine/query.h"
 #include "core/query/selection.h"
 #include "core/query/statistics/log_scale.h"
 
@@ -13,7 +14,13 @@ const MemoryTable& memoryTableOf(const Trace& trace);
 /// The selection, widened to all events when its own has no accesses.
 Selection memorySelection(const Trace& trace, Selection selection);
 
-std::string latencyFilter(ValueRange cycles);
+/// The samples of that selection, for a query.
+RowSource accessesBy(const Scope& scope, std::vector<Field> by, const std::stop_token& stop);
+/// Each sample's MemoryLevel, also where that is unknown.
+Field levelNumbers(const MemoryTable& memory);
+/// `sym`, but with a value for code without a name too.
+Field leafFunctions(const Trace& trace);
+
 std::string levelFilter(MemoryLevel level);
 /// " && pid == 7" for the process of `page`; empty where there is only one.
 std::string processCondition(const Trace& trace, const MemoryPage& page);

@@ -1,7 +1,9 @@
 #include "core/query/source/function_ranking.h"
 
 #include "core/base/errors.h"
+#include "core/query/stack_costs.h"
 #include "core/symbols/function_code.h"
+#include "core/symbols/namesakes.h"
 
 #include <algorithm>
 #include <map>
@@ -80,9 +82,7 @@ std::optional<FunctionChoice> findFunction(const Profile& profile, const Costs& 
                                            std::string_view label, std::string_view binary) {
     const auto isWanted = [&](FunctionId id) {
         const Function& function = profile.names->functions[id];
-        return function.binary &&
-               (function.name.empty() ? functionLabel(*profile.trace, function) == label
-                                      : function.name == label) &&
+        return function.binary && isCalled(*profile.trace, function, label) &&
                (binary.empty() || profile.trace->spaces.binaries[*function.binary].path == binary);
     };
     if (const auto ranked = std::ranges::find_if(ranking, isWanted, &RankedFunction::function);

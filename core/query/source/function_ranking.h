@@ -1,7 +1,7 @@
 // Which functions the Source tab can show, and which one it shows.
 #pragma once
 
-#include "core/query/weighting.h"
+#include "core/query/stack_costs.h"
 
 namespace perfscope {
 

@@ -1,7 +1,5 @@
 #include "core/query/statistics/histogram.h"
 
-#include "core/base/parallel.h"
-
 #include <numeric>
 
 namespace perfscope {
@@ -42,23 +40,6 @@ std::optional<ValueRange> Histogram::usedBins() const {
         }
     }
     return used;
-}
-
-Histogram logHistogram(std::span<const std::uint64_t> values,
-                       std::span<const std::uint8_t> seriesOf, std::size_t seriesCount) {
-    constexpr std::size_t kValuesPerTask = 1 << 17;
-    std::vector<Histogram> parts(workerCount(), Histogram(seriesCount));
-    parallelBlocks(values.size(), kValuesPerTask, [&](std::size_t begin, std::size_t end) {
-        Histogram& part = parts[workerIndex()];
-        for (std::size_t index = begin; index < end; ++index) {
-            part.add(values[index], seriesOf.empty() ? 0 : seriesOf[index]);
-        }
-    });
-    Histogram whole(seriesCount);
-    for (const Histogram& part : parts) {
-        whole.merge(part);
-    }
-    return whole;
 }
 
 } // namespace perfscope

@@ -30,8 +30,4 @@ struct Histogram {
     std::optional<ValueRange> usedBins() const;
 };
 
-/// `seriesOf` is empty for one series, or has each value's series. Large inputs run in parallel.
-Histogram logHistogram(std::span<const std::uint64_t> values,
-                       std::span<const std::uint8_t> seriesOf = {}, std::size_t seriesCount = 1);
-
 } // namespace perfscope

@@ -1,10 +1,12 @@
 #include "core/query/statistics/summary.h"
 
 #include "core/base/parallel.h"
+#include "core/store/values.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <iterator>
 #include <limits>
 #include <vector>
 
@@ -31,17 +33,13 @@ constexpr std::size_t bucketOf(std::uint64_t value) {
     return (static_cast<std::size_t>(shift) << kBucketBits) + (value >> shift);
 }
 
-std::uint64_t addWithoutWrapping(std::uint64_t first, std::uint64_t second) {
-    return first + second < first ? std::numeric_limits<std::uint64_t>::max() : first + second;
-}
-
 struct Extent {
     std::uint64_t total = 0;
     std::uint64_t min = std::numeric_limits<std::uint64_t>::max();
     std::uint64_t max = 0;
 
     void add(const Extent& other) {
-        total = addWithoutWrapping(total, other.total);
+        total = sumOfValues(FieldType::Unsigned, total, other.total);
         min = std::min(min, other.min);
         max = std::max(max, other.max);
     }
@@ -50,14 +48,13 @@ struct Extent {
     }
 };
 
-template <typename Value>
-Summary summarizeShortList(std::span<const Value> values) {
+Summary summarizeShortList(std::span<const std::uint64_t> values) {
     Extent extent;
-    for (const Value value : values) {
+    for (const std::uint64_t value : values) {
         extent.add({value, value, value});
     }
     Summary summary = extent.summary(values.size());
-    std::vector<Value> copy(values.begin(), values.end());
+    std::vector<std::uint64_t> copy(values.begin(), values.end());
     auto from = copy.begin();
     for (const Percentile& percentile : kPercentiles) {
         const auto place = copy.begin() + percentile.rankAmong(copy.size());
@@ -73,29 +70,23 @@ struct BucketTally {
     std::vector<std::uint64_t> counts;
 };
 
-template <typename Value>
-BucketTally tallyBuckets(std::span<const Value> values) {
-    constexpr std::size_t kBuckets = bucketOf(std::numeric_limits<Value>::max()) + 1;
-    std::vector<BucketTally> parts(workerCount());
-    parallelBlocks(values.size(), kSummaryBlock, [&](std::size_t begin, std::size_t end) {
-        BucketTally& part = parts[workerIndex()];
-        part.counts.resize(kBuckets);
+BucketTally tallyBuckets(std::span<const std::uint64_t> values) {
+    constexpr std::size_t kBuckets = bucketOf(UINT64_MAX) + 1;
+    const auto add = [&](BucketTally& part, std::size_t begin, std::size_t end) {
         std::uint64_t* const counts = part.counts.data();
         Extent extent;
-        for (const Value value : values.subspan(begin, end - begin)) {
+        for (const std::uint64_t value : values.subspan(begin, end - begin)) {
             extent.add({value, value, value});
             ++counts[bucketOf(value)];
         }
         part.extent.add(extent);
-    });
-    BucketTally whole{.counts = std::vector<std::uint64_t>(kBuckets)};
-    for (const BucketTally& part : parts) {
-        whole.extent.add(part.extent);
-        for (std::size_t bucket = 0; bucket < part.counts.size(); ++bucket) {
-            whole.counts[bucket] += part.counts[bucket];
-        }
-    }
-    return whole;
+    };
+    return parallelReduce(
+        values.size(), kSummaryBlock, BucketTally{.counts = std::vector<std::uint64_t>(kBuckets)},
+        add, [](BucketTally& whole, const BucketTally& part) {
+            whole.extent.add(part.extent);
+            std::ranges::transform(whole.counts, part.counts, whole.counts.begin(), std::plus());
+        });
 }
 
 /// Where a percentile lies: its bucket, and its rank among the values of that bucket.
@@ -112,8 +103,9 @@ BucketRank findRank(const BucketTally& tally, std::uint64_t rank) {
     return {bucket, rank};
 }
 
-template <typename Value>
-Summary summarizeValues(std::span<const Value> values) {
+} // namespace
+
+Summary summarize(std::span<const std::uint64_t> values) {
     if (values.size() <= kShortList) {
         return values.empty() ? Summary{} : summarizeShortList(values);
     }
@@ -134,18 +126,20 @@ Summary summarizeValues(std::span<const Value> values) {
         return summary;
     }
 
-    std::vector<std::vector<Value>> parts(workerCount());
-    parallelBlocks(values.size(), kSummaryBlock, [&](std::size_t begin, std::size_t end) {
-        std::ranges::copy_if(values.subspan(begin, end - begin),
-                             std::back_inserter(parts[workerIndex()]),
-                             [&](Value value) { return isWanted[bucketOf(value)] != 0; });
-    });
+    const auto parts =
+        parallelParts(values.size(), kSummaryBlock, std::vector<std::uint64_t>(),
+                      [&](std::vector<std::uint64_t>& part, std::size_t begin, std::size_t end) {
+                          std::ranges::copy_if(
+                              values.subspan(begin, end - begin), std::back_inserter(part),
+                              [&](std::uint64_t value) { return isWanted[bucketOf(value)] != 0; });
+                      });
     for (const auto& [place, result] : open) {
-        std::vector<Value> members;
+        std::vector<std::uint64_t> members;
         const std::size_t bucket = place.bucket;
-        for (const std::vector<Value>& part : parts) {
-            std::ranges::copy_if(part, std::back_inserter(members),
-                                 [bucket](Value value) { return bucketOf(value) == bucket; });
+        for (const std::vector<std::uint64_t>& part : parts) {
+            std::ranges::copy_if(part, std::back_inserter(members), [bucket](std::uint64_t value) {
+                return bucketOf(value) == bucket;
+            });
         }
         std::ranges::nth_element(members, members.begin() + place.rank);
         *result = members[place.rank];
@@ -153,18 +147,8 @@ Summary summarizeValues(std::span<const Value> values) {
     return summary;
 }
 
-} // namespace
-
 std::uint64_t Summary::mean() const {
     return count == 0 ? 0 : total / count + (total % count * 2 >= count ? 1 : 0);
-}
-
-Summary summarize(std::span<const std::uint64_t> values) {
-    return summarizeValues(values);
-}
-
-Summary summarize(std::span<const std::uint32_t> values) {
-    return summarizeValues(values);
 }
 
 } // namespace perfscope

@@ -24,6 +24,5 @@ struct Summary {
 
 /// Takes two passes over a long list, and neither sorts nor copies it.
 Summary summarize(std::span<const std::uint64_t> values);
-Summary summarize(std::span<const std::uint32_t> values);
 
 } // namespace perfscope

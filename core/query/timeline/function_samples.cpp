@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
+#include "core/symbols/namesakes.h"
 
 #include <algorithm>
 
@@ -13,7 +14,7 @@ namespace {
 template <typename Test>
 std::vector<std::uint8_t> markEach(std::size_t count, const std::stop_token& stop, Test test) {
     std::vector<std::uint8_t> marks(count);
-    parallelBlocks(count, SampleSet::kBlockSize, [&](std::size_t begin, std::size_t end) {
+    parallelBlocks(count, RowSet::kBlockSize, [&](std::size_t begin, std::size_t end) {
         throwIfStopped(stop);
         for (std::size_t index = begin; index < end; ++index) {
             marks[index] = test(index) ? 1 : 0;
@@ -24,9 +25,8 @@ std::vector<std::uint8_t> markEach(std::size_t count, const std::stop_token& sto
 
 } // namespace
 
-SampleSet samplesInFunction(const Profile& profile, const SampleSet& samples,
-                            std::string_view label, std::string_view binary,
-                            const std::stop_token& stop) {
+RowSet samplesInFunction(const Profile& profile, const RowSet& samples, std::string_view label,
+                         std::string_view binary, const std::stop_token& stop) {
     const Trace& trace = *profile.trace;
     const Names& names = *profile.names;
     const auto functions = markEach(names.functions.size(), stop, [&](std::size_t index) {
@@ -34,8 +34,7 @@ SampleSet samplesInFunction(const Profile& profile, const SampleSet& samples,
         const bool isInBinary =
             binary.empty() ||
             (function.binary && trace.spaces.binaries[*function.binary].path == binary);
-        return isInBinary && (function.name.empty() ? functionLabel(trace, function) == label
-                                                    : function.name == label);
+        return isInBinary && isCalled(trace, function, label);
     });
     const auto isWanted = [&](FunctionId function) { return functions[indexOf(function)] != 0; };
     const auto frames = markEach(names.functionOf.size(), stop, [&](std::size_t index) {
@@ -48,13 +47,9 @@ SampleSet samplesInFunction(const Profile& profile, const SampleSet& samples,
                                    [&](FrameId frame) { return frames[indexOf(frame)] != 0; });
     });
 
-    Column<SampleIndex> found;
-    for (std::size_t position = 0; position < samples.size(); ++position) {
-        if (stacks[indexOf(trace.samples.stack[samples[position]])] != 0) {
-            found.push_back(samples[position]);
-        }
-    }
-    return SampleSet(std::move(found));
+    return samples.whereEach(stop, [&](SampleIndex sample) {
+        return stacks[indexOf(trace.samples.stack[sample])] != 0;
+    });
 }
 
 } // namespace perfscope

@@ -8,8 +8,7 @@
 namespace perfscope {
 
 /// `label` is as functionLabel gives it; an empty `binary` is any. Inlined calls count.
-SampleSet samplesInFunction(const Profile& profile, const SampleSet& samples,
-                            std::string_view label, std::string_view binary,
-                            const std::stop_token& stop = {});
+RowSet samplesInFunction(const Profile& profile, const RowSet& samples, std::string_view label,
+                         std::string_view binary, const std::stop_token& stop = {});
 
 } // namespace perfscope

@@ -29,11 +29,27 @@ struct Coverage {
     }
 };
 
+/// An IntervalIndex, whatever holds its intervals.
+class SpanIndex {
+public:
+    virtual ~SpanIndex() = default;
+
+    virtual std::size_t size() const = 0;
+    virtual Interval operator[](std::size_t position) const = 0;
+    /// The first interval from position `from` on that ends after `time`, or size().
+    virtual std::size_t firstEndingAfter(Nanoseconds time, std::size_t from) const = 0;
+    /// Bucket n is [edges[n], edges[n + 1]). The edges ascend, and there is at least one.
+    virtual Coverage coverage(std::span<const Nanoseconds> edges) const = 0;
+    /// Those that hold an edge and are at least that long, at a cost that goes by the edges.
+    virtual std::vector<std::size_t> longerThan(Nanoseconds shortest,
+                                                std::span<const Nanoseconds> edges) const = 0;
+};
+
 /// `Intervals` has `size()`, and an `operator[]` that gives an Interval: a vector, or a light view
 /// of another table, which is then not copied. The intervals are in time order and do not overlap;
 /// they may be empty. The index adds `categoryCount / 2` bytes for each.
 template <typename Intervals = std::vector<Interval>>
-class IntervalIndex {
+class IntervalIndex final : public SpanIndex {
 public:
     IntervalIndex() = default;
 
@@ -49,11 +65,10 @@ public:
     }
 
     const Intervals& intervals() const { return intervals_; }
-    std::size_t size() const { return intervals_.size(); }
-    Interval operator[](std::size_t position) const { return intervals_[position]; }
+    std::size_t size() const override { return intervals_.size(); }
+    Interval operator[](std::size_t position) const override { return intervals_[position]; }
 
-    /// The first interval from position `from` on that ends after `time`, or size().
-    std::size_t firstEndingAfter(Nanoseconds time, std::size_t from = 0) const {
+    std::size_t firstEndingAfter(Nanoseconds time, std::size_t from) const override {
         return gallopPast(from, size(), [&](std::size_t position) {
             return (*this)[position].range.end <= time;
         });
@@ -61,7 +76,7 @@ public:
 
     /// The interval that holds `time`.
     std::optional<std::size_t> find(Nanoseconds time) const {
-        const std::size_t position = firstEndingAfter(time);
+        const std::size_t position = firstEndingAfter(time, 0);
         return position < size() && (*this)[position].range.begin <= time ? std::optional(position)
                                                                           : std::nullopt;
     }
@@ -72,11 +87,10 @@ public:
         return coverage(edges).times;
     }
 
-    /// Bucket n is [edges[n], edges[n + 1]). The edges ascend, and there is at least one.
-    Coverage coverage(std::span<const Nanoseconds> edges) const {
+    Coverage coverage(std::span<const Nanoseconds> edges) const override {
         Coverage result{categoryCount_,
                         std::vector<Nanoseconds>((edges.size() - 1) * categoryCount_)};
-        std::size_t position = firstEndingAfter(edges.front());
+        std::size_t position = firstEndingAfter(edges.front(), 0);
         Interval current = intervalOrEnd(position);
         for (std::size_t bucket = 0; bucket + 1 < edges.size(); ++bucket) {
             const TimeRange range{edges[bucket], edges[bucket + 1]};
@@ -96,6 +110,22 @@ public:
             addPart(current, range, sums);
         }
         return result;
+    }
+
+    std::vector<std::size_t> longerThan(Nanoseconds shortest,
+                                        std::span<const Nanoseconds> edges) const override {
+        std::vector<std::size_t> found;
+        std::size_t position = 0;
+        for (const Nanoseconds edge : edges.first(edges.size() - 1)) {
+            if (position = firstEndingAfter(edge, position); position == size()) {
+                break;
+            }
+            if (const TimeRange range = (*this)[position].range;
+                range.begin <= edge && range.duration() >= shortest) {
+                found.push_back(position++);
+            }
+        }
+        return found;
     }
 
 private:

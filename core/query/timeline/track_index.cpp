@@ -23,7 +23,7 @@ std::vector<std::size_t> firstSlotsOf(const TaskTable& tasks) {
 }
 
 /// The position of the first sample, from `from` on, that is not before `time`.
-std::size_t firstPositionAt(const SampleTable& table, const SampleSet& samples, Nanoseconds time,
+std::size_t firstPositionAt(const SampleTable& table, const RowSet& samples, Nanoseconds time,
                             std::size_t from = 0) {
     return gallopPast(from, samples.size(),
                       [&](std::size_t position) { return table.time[samples[position]] < time; });
@@ -47,7 +47,7 @@ public:
 
     /// Calls `visit(slot, sample)` for the samples at the positions [begin, end).
     template <typename Visit>
-    void forEach(const SampleSet& samples, std::size_t begin, std::size_t end,
+    void forEach(const RowSet& samples, std::size_t begin, std::size_t end,
                  const std::stop_token& stop, Visit visit) const {
         for (std::size_t position = begin; position < end; ++position) {
             if (position % kSmallestChunk == 0) {
@@ -85,7 +85,7 @@ private:
 };
 
 // A counting sort: each chunk counts its samples by slot, and then fills its part of each list.
-TrackIndex::TrackIndex(const Trace& trace, std::shared_ptr<const SampleSet> samples,
+TrackIndex::TrackIndex(const Trace& trace, std::shared_ptr<const RowSet> samples,
                        const std::stop_token& stop)
     : all_(std::move(samples)),
       size_(firstPositionAt(trace.samples, *all_, kNoTime)),

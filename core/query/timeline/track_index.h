@@ -15,7 +15,7 @@ namespace perfscope {
 class TrackIndex {
 public:
     /// Throws Cancelled.
-    TrackIndex(const Trace& trace, std::shared_ptr<const SampleSet> samples,
+    TrackIndex(const Trace& trace, std::shared_ptr<const RowSet> samples,
                const std::stop_token& stop = {});
 
     /// In time order. Empty for the Process track of a process with one thread.
@@ -33,7 +33,7 @@ private:
 
     std::size_t slotOf(TrackKey track) const;
 
-    std::shared_ptr<const SampleSet> all_;
+    std::shared_ptr<const RowSet> all_;
     std::size_t size_;
     /// By TrackKind: its first slot. The last entry is the number of slots.
     std::vector<std::size_t> firstSlots_;

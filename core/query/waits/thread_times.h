@@ -1,36 +1,22 @@
-// How each thread spent the selected time.
+// How each thread spent the selected time. The selection's event does not count.
 #pragma once
 
-#include "core/query/statistics/summary.h"
-#include "core/query/waits/span_selection.h"
-
-#include <array>
-#include <numeric>
+#include "core/query/results/result_table.h"
+#include "core/query/scope.h"
 
 namespace perfscope {
 
-struct ThreadTimes {
-    ThreadId thread{};
-    /// By ThreadState. Together they are the thread's life within the selection.
-    std::array<Nanoseconds, kThreadStateCount> states{};
-    /// Of each stretch in which it was runnable, but for those that an end of the trace cuts off.
-    Summary delays;
-    /// How often it left a CPU, and how often of these it was still runnable.
-    std::uint64_t switches = 0;
-    std::uint64_t preemptions = 0;
-    /// How often it ran on another CPU than the time before. Absent when CPUs are not recorded.
-    std::optional<std::uint64_t> migrations;
+/// With switches, the time in each state, and those that wanted a CPU for longest come first.
+/// Otherwise their waits.
+ResultTable timesByThread(const Scope& scope, const std::stop_token& stop = {});
 
-    Nanoseconds in(ThreadState state) const { return states[indexOf(state)]; }
-    Nanoseconds wall() const { return std::reduce(states.begin(), states.end()); }
-    Nanoseconds runnable() const { return in(ThreadState::Preempted) + in(ThreadState::Queued); }
-    Nanoseconds blocked() const {
-        return wall() - runnable() - in(ThreadState::Running)-in(ThreadState::Unknown);
-    }
+struct WaitSummary {
+    /// The totals, in a sentence; empty when the selection has no thread.
+    std::string headline;
+    /// What the numbers leave out, and how to record it; may be empty.
+    std::string caveat;
 };
 
-/// Those that wanted a CPU for longest come first. Throws as selectSamples does.
-std::vector<ThreadTimes> threadTimes(const Profile& profile, const Selection& selection,
-                                     const std::stop_token& stop = {});
+WaitSummary summarizeWaits(const Scope& scope, const std::stop_token& stop = {});
 
 } // namespace perfscope

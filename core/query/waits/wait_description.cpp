@@ -46,6 +46,20 @@ std::string_view stateExplanation(ThreadState state) {
     return kExplanations[indexOf(state)];
 }
 
+Tint tintOfState(ThreadState state) {
+    constexpr double kPale = 0.45;
+    constexpr double kFaint = 0.64;
+    static constexpr std::array<Tint, kThreadStateCount> kTints{{{Tint::Good},
+                                                                 {Tint::Warning},
+                                                                 {Tint::Warning, 0, kPale},
+                                                                 {Tint::Accent, 0, kFaint},
+                                                                 {Tint::Bad},
+                                                                 {Tint::Muted},
+                                                                 {Tint::Accent, 0, kFaint},
+                                                                 {Tint::Neutral, 0, kFaint}}};
+    return kTints[indexOf(state)];
+}
+
 std::string describeLength(Nanoseconds length, SpanDoubts doubts) {
     return (doubts.isOpen() ? "at least " : "") + formatDuration(length);
 }
@@ -101,7 +115,7 @@ std::vector<DetailRow> summarizeWait(const Profile& profile, const Wait& wait) {
         rows.push_back({"Woken by", wakerLabel(trace, wait), {}});
     } else if (isBlocked(wait.state) && !wait.doubts.openEnd) {
         rows.push_back({"Woken by", "not recorded",
-                        trace.extension<Schedule>()->sources.wakeups
+                        trace.decoded.schedule->sources.wakeups
                             ? "The trace has no wake-up within this wait."
                             : "Add -e sched:sched_waking to the recording."});
     }

@@ -1,7 +1,8 @@
 // A wait or a span in words, for tooltips, tables and the inspector.
 #pragma once
 
-#include "core/query/waits/wait.h"
+#include "core/decoders/scheduling/wait.h"
+#include "core/query/colors/tint.h"
 
 #include <string>
 
@@ -9,6 +10,9 @@ namespace perfscope {
 
 /// What the state means, in a sentence.
 std::string_view stateExplanation(ThreadState state);
+
+/// The same in the timeline and in the Off-CPU tab.
+Tint tintOfState(ThreadState state);
 
 /// "12.1 ms", or "at least 12.1 ms" when an end is open.
 std::string describeLength(Nanoseconds length, SpanDoubts doubts);

@@ -1,8 +1,7 @@
 #include "core/query/waits/wait_places.h"
 
 #include "core/base/text.h"
-
-#include <absl/container/flat_hash_map.h>
+#include "core/store/stacks.h"
 
 #include <algorithm>
 #include <tuple>
@@ -82,37 +81,6 @@ std::string siteLabel(const Profile& profile, const WaitSite& site) {
         appendFunctionLabel(label, *profile.trace, profile.names->functions[function]);
     }
     return label;
-}
-
-std::vector<WaitPlace> placesOfWaits(const Profile& profile, std::span<const WaitTotal> totals,
-                                     const std::stop_token& stop) {
-    using PlaceKey = std::tuple<std::vector<FunctionId>, std::optional<FunctionId>, ThreadState>;
-    absl::flat_hash_map<PlaceKey, std::size_t> bySite;
-    absl::flat_hash_map<std::pair<StackId, ThreadState>, std::size_t> byStack;
-    std::vector<WaitPlace> places;
-    for (const WaitTotal& total : totals) {
-        throwIfStopped(stop);
-        const auto [known, isNewStack] = byStack.try_emplace({total.stack, total.state});
-        if (isNewStack) {
-            WaitSite site = siteOf(profile, total.stack);
-            const auto [entry, isNewSite] =
-                bySite.try_emplace({site.functions, site.channel, total.state}, places.size());
-            if (isNewSite) {
-                places.push_back({std::move(site), total.state, total.stack, {}, {}});
-            }
-            known->second = entry->second;
-        }
-        places[known->second].sum.add(total.sum);
-        places[known->second].threads.push_back(total.thread);
-    }
-    for (WaitPlace& place : places) {
-        std::ranges::sort(place.threads);
-        place.threads.erase(std::ranges::unique(place.threads).begin(), place.threads.end());
-    }
-    std::ranges::sort(places, std::greater(), [](const WaitPlace& place) {
-        return std::tuple(!place.site.functions.empty(), place.sum.time, place.sum.longestAt);
-    });
-    return places;
 }
 
 } // namespace perfscope

@@ -1,8 +1,11 @@
-// The weightings `offcpu` and `wall`.
+#include "core/query/waits/wait_weightings.h"
+
+#include "core/base/registry.h"
+#include "core/base/text.h"
 #include "core/decoders/offcpu/offcpu_samples.h"
 #include "core/query/cpu_event.h"
-#include "core/query/waits/thread_times.h"
-#include "core/query/waits/wait_totals.h"
+#include "core/query/engine/query.h"
+#include "core/query/filter.h"
 #include "core/query/weighting.h"
 
 #include <fmt/format.h>
@@ -12,65 +15,59 @@
 namespace perfscope {
 namespace {
 
-void addRemark(Costs& costs, const std::string& sentence) {
-    costs.remark += costs.remark.empty() || sentence.empty() ? sentence : " " + sentence;
+constexpr const char* kOnCpuColumn = "oncpu_ns";
+
+std::uint64_t sumOfField(const Profile& profile, const Table& table, const Selection& selection,
+                         const Field& field, const std::stop_token& stop) {
+    const ResultTable sums = runQuery(
+        {{sourceOf({profile}, table, selection, {}, stop)}, {{{}, Statistic::Sum, field}}}, stop);
+    return sums.size() == 0 ? 0 : sums.columns.front().valueAt(0).value_or(0);
 }
 
-/// A task for the costs that have no sample to name one.
-IdVector<ThreadId, TaskId> lastTasks(const TaskTable& tasks) {
-    IdVector<ThreadId, TaskId> last(tasks.threads.size(), kNoTask);
-    for (const TaskId task : tasks.tasks.ids()) {
-        last[tasks.tasks[task].thread] = task;
+IdVector<ThreadId, double> sumsByThread(const Profile& profile, const CostPart& part,
+                                        const std::stop_token& stop) {
+    const ResultTable sums = runQuery(
+        {{sourceOf({profile}, *part.table, part.selection, {threadNumbers(*part.table)}, stop)},
+         {{{}, Statistic::Sum, part.amount}}},
+        stop);
+    IdVector<ThreadId, double> byThread(profile.trace->tasks.threads.size());
+    for (RowIndex row = 0; row < sums.size(); ++row) {
+        if (const FieldValue thread = sums.columns[0].valueAt(row)) {
+            byThread[static_cast<ThreadId>(*thread)] = sums.columns[1].numberAt(row);
+        }
     }
-    return last;
-}
-
-std::optional<EventId> eventOfWaits(const Trace& trace) {
-    const Field* field = trace.fields.find(kOffCpuField);
-    return field != nullptr && !field->events.empty() ? std::optional(field->events.front())
-                                                      : std::nullopt;
+    return byThread;
 }
 
 /// Where most waits have stacks, those without would bury them: a system-wide trace has hundreds
 /// of threads that sleep right through it.
-Costs waitCosts(const Profile& profile, const Selection& selection, bool keepsWaitsWithoutSample,
-                const std::stop_token& stop) {
-    const WaitTotals waits = sumWaits(profile, selection, stop);
-    const IdVector<ThreadId, TaskId> lastTask = lastTasks(profile.trace->tasks);
-    Costs costs{.unit = Unit::Nanoseconds, .remark = describeLeftOut(waits.leftOut)};
-    Nanoseconds withoutSample = 0;
-    for (const WaitTotal& total : waits.totals) {
-        if (total.task != kNoTask || keepsWaitsWithoutSample) {
-            costs.stacks.push_back({total.stack,
-                                    total.task != kNoTask ? total.task : lastTask[total.thread],
-                                    CostKind::OffCpu, total.sum.time});
-        } else {
-            withoutSample += total.sum.time;
-        }
+Costing waitCosting(const Profile& profile, const Selection& selection,
+                    bool keepsWaitsWithoutSample, const std::stop_token& stop) {
+    const SpanTable& waits = weighedWaits(*profile.trace);
+    const auto durationIf = [&](bool isCounted) {
+        return waits.fieldOf(
+            {std::string(kOffCpuField), "The time for which threads waited", {}, Unit::Nanoseconds},
+            [isCounted, keepsWaitsWithoutSample](const Span& span, const Reading& reading) {
+                return valueIf((keepsWaitsWithoutSample || span.sample != kNoSample) == isCounted,
+                               span.duration(reading));
+            });
+    };
+    Costing costing{{{&waits, selection, durationIf(true), CostKind::OffCpu}},
+                    Unit::Nanoseconds,
+                    describeUntimedWaits(profile, selection, stop)};
+    if (const Nanoseconds leftOut = keepsWaitsWithoutSample ? 0
+                                                            : sumOfField(profile, waits, selection,
+                                                                         durationIf(false), stop);
+        leftOut > 0) {
+        costing.remark = joinSentences(
+            costing.remark, fmt::format("Leaves out {} of waits whose beginning was not recorded.",
+                                        formatDuration(leftOut)));
     }
-    if (withoutSample > 0) {
-        addRemark(costs, fmt::format("Leaves out {} of waits whose beginning was not recorded.",
-                                     formatDuration(withoutSample)));
-    }
-    return costs;
-}
-
-Costs splitAsAsked(Costs costs, CostSplit split) {
-    if (split == CostSplit::ByStack) {
-        for (StackCost& cost : costs.stacks) {
-            cost.task = kNoTask;
-        }
-    }
-    return costs;
-}
-
-Costs offCpuCosts(const Profile& profile, const Selection& selection, CostSplit split,
-                  const std::stop_token& stop) {
-    return splitAsAsked(waitCosts(profile, selection, !eventOfWaits(*profile.trace), stop), split);
+    return costing;
 }
 
 bool knowsRunTimes(const Trace& trace) {
-    const auto* schedule = trace.extension<Schedule>();
+    const auto* schedule = trace.decoded.schedule.get();
     return schedule != nullptr && (schedule->sources.switchRecords || schedule->sources.systemWide);
 }
 
@@ -90,107 +87,132 @@ std::optional<EventId> eventOfRunning(const Trace& trace, std::optional<EventId>
     return events.empty() ? std::nullopt : std::optional(events.front());
 }
 
-/// Without the idle task, which is no thread's time.
-std::vector<StackCost> sampledCosts(const Profile& profile, const Selection& selection,
-                                    const Field* field, const std::stop_token& stop) {
-    std::vector<StackCost> costs = sumByStack(profile, selectSamples(profile, selection, stop),
-                                              field, CostSplit::ByStackAndTask, stop);
-    std::erase_if(costs, [&](const StackCost& cost) {
-        return cost.task == kNoTask || profile.trace->tasks.tasks[cost.task].tid == 0;
-    });
-    return costs;
+CostPart runningSpans(const Trace& trace, const Selection& selection) {
+    const SpanTable& spans = *findSpanTable(trace, kSpansTable);
+    return {&spans, selection, spans.fieldOf({}, [](const Span& span, const Reading& reading) {
+                return valueIf(span.use == TimeUse::Running, span.duration(reading));
+            })};
+}
+
+/// `timeOf(thread, period)` is a sample's time. The idle task's is no thread's.
+template <typename TimeOf>
+CostPart runningSamples(const Trace& trace, const Selection& selection, TimeOf timeOf) {
+    return {&trace.sampleRows(), selection,
+            trace.fields.find("period")->changed(
+                [&trace, timeOf](const Reading&, SampleIndex sample, std::uint64_t period) {
+                    const TaskId task = trace.samples.task[sample];
+                    return task == kNoTask || trace.tasks.tasks[task].tid == 0
+                               ? FieldValue()
+                               : timeOf(trace.tasks.tasks[task].thread, period);
+                })};
 }
 
 /// Shares each thread's running time among its samples, by their periods.
-std::vector<StackCost> sharedRunTimes(const Profile& profile, const Selection& selection,
-                                      const std::stop_token& stop) {
+CostPart sharedRunTimes(const Profile& profile, const Selection& selection,
+                        const std::stop_token& stop) {
     const Trace& trace = *profile.trace;
-    const Field* period = trace.fields.find("period");
     const Selection unfiltered{.event = selection.event, .range = selection.range};
-    std::vector<StackCost> costs = sampledCosts(profile, unfiltered, period, stop);
-    IdVector<ThreadId, double> periods(trace.tasks.threads.size());
-    for (const StackCost& cost : costs) {
-        periods[trace.tasks.tasks[cost.task].thread] += static_cast<double>(cost.amount);
+    const auto periods = sumsByThread(
+        profile, {&trace.sampleRows(), unfiltered, *trace.fields.find("period")}, stop);
+    const auto scales = std::make_shared<IdVector<ThreadId, double>>(
+        sumsByThread(profile, runningSpans(trace, unfiltered), stop));
+    for (const ThreadId thread : periods.ids()) {
+        (*scales)[thread] /= std::max(1.0, periods[thread]);
     }
-    IdVector<ThreadId, double> scale(periods.size());
-    for (const ThreadTimes& times : threadTimes(profile, unfiltered, stop)) {
-        scale[times.thread] = static_cast<double>(times.in(ThreadState::Running)) /
-                              std::max(1.0, periods[times.thread]);
-    }
-    if (!selection.filter.empty()) {
-        costs = sampledCosts(profile, selection, period, stop);
-    }
-    for (StackCost& cost : costs) {
-        cost.amount = static_cast<std::uint64_t>(std::round(
-            static_cast<double>(cost.amount) * scale[trace.tasks.tasks[cost.task].thread]));
-    }
-    return costs;
+    return runningSamples(trace, selection, [scales](ThreadId thread, std::uint64_t period) {
+        return static_cast<Nanoseconds>(
+            std::round(static_cast<double>(period) * (*scales)[thread]));
+    });
 }
 
-void addRunningCosts(const Profile& profile, Selection selection, Costs& costs,
-                     const std::stop_token& stop) {
-    constexpr std::uint64_t kNanosecondsPerSecond = 1'000'000'000;
+Costing wallCosting(const Profile& profile, const Selection& wanted, const std::stop_token& stop) {
     const Trace& trace = *profile.trace;
-    selection.event = eventOfRunning(trace, selection.event);
-    std::vector<StackCost> running;
+    const bool isOfChosenThreads =
+        !trace.decoded.schedule || !trace.decoded.schedule->sources.systemWide;
+    Costing costing = waitCosting(profile, wanted, isOfChosenThreads || !eventOfWaits(trace), stop);
+    Selection selection = wanted;
+    selection.event = eventOfRunning(trace, wanted.event);
+    CostPart running;
+    std::string remark;
     if (!selection.event) {
-        const IdVector<ThreadId, TaskId> lastTask = lastTasks(trace.tasks);
-        for (const ThreadTimes& times : threadTimes(profile, selection, stop)) {
-            running.push_back({kEmptyStack, lastTask[times.thread], CostKind::OnCpu,
-                               times.in(ThreadState::Running)});
-        }
-        addRemark(costs, "Running time has no stacks: add -e cpu-clock to the recording.");
+        running = runningSpans(trace, selection);
+        remark = "Running time has no stacks: add -e cpu-clock to the recording.";
     } else if (const Event& event = trace.events[*selection.event]; event.attr.isCpuClock()) {
-        running = sampledCosts(profile, selection, trace.fields.find("period"), stop);
+        running =
+            runningSamples(trace, selection, [](ThreadId, std::uint64_t period) { return period; });
     } else if (knowsRunTimes(trace)) {
         running = sharedRunTimes(profile, selection, stop);
-        addRemark(costs,
-                  fmt::format("Each thread's running time is shared out by {}.", event.name));
+        remark = fmt::format("Each thread's running time is shared out by {}.", event.name);
     } else {
-        running = sampledCosts(profile, selection, nullptr, stop);
-        for (StackCost& cost : running) {
-            cost.amount = cost.amount * kNanosecondsPerSecond / event.attr.samplePeriod;
-        }
-        addRemark(costs, fmt::format("Running time is estimated from the rate of {} samples.",
-                                     event.name));
+        running = runningSamples(trace, selection,
+                                 [rate = event.attr.samplePeriod](ThreadId, std::uint64_t) {
+                                     return (kNanosecondsPerSecond + rate / 2) / rate;
+                                 });
+        remark = fmt::format("Running time is estimated from the rate of {} samples.", event.name);
     }
-    costs.stacks.insert(costs.stacks.end(), running.begin(), running.end());
+    running.amount.name = kOnCpuColumn;
+    running.amount.description = "The time for which threads ran";
+    running.amount.unit = Unit::Nanoseconds;
+    costing.parts.push_back(std::move(running));
+    costing.remark = joinSentences(costing.remark, remark);
+    return costing;
 }
 
-Costs wallCosts(const Profile& profile, const Selection& selection, CostSplit split,
-                const std::stop_token& stop) {
-    const auto* schedule = profile.trace->extension<Schedule>();
-    const bool isOfChosenThreads = schedule == nullptr || !schedule->sources.systemWide;
-    Costs costs =
-        waitCosts(profile, selection, isOfChosenThreads || !eventOfWaits(*profile.trace), stop);
-    addRunningCosts(profile, selection, costs, stop);
-    return splitAsAsked(std::move(costs), split);
-}
-
-const Registration<Weighting> offCpuWeighting({
+const Registration<Weighting> kOffCpuWeighting({
     .rank = 40,
     .name = "offcpu",
     .title = "Off-CPU time",
     .description = "The time for which threads waited, at the stack where they stopped",
     .field = std::string(kOffCpuField),
     .isAvailable = hasWaits,
-    .preferredEvent = eventOfWaits,
-    .costs = offCpuCosts,
+    .ofTime =
+        [](const Profile& profile, const Selection& selection, const std::stop_token& stop) {
+            return waitCosting(profile, selection, !eventOfWaits(*profile.trace), stop);
+        },
 });
 
-const Registration<Weighting> wallWeighting({
+const Registration<Weighting> kWallWeighting({
     .rank = 50,
     .name = "wall",
     .title = "Wall-clock time",
     .description = "The time for which threads ran and the time for which they waited, together",
-    .field = {},
     .isAvailable =
         [](const Trace& trace) {
             return hasWaits(trace) && (eventOfRunning(trace) || knowsRunTimes(trace));
         },
-    .preferredEvent = {},
-    .costs = wallCosts,
+    .ofTime = wallCosting,
 });
 
 } // namespace
+
+bool hasWaits(const Trace& trace) {
+    return trace.decoded.schedule || trace.decoded.offCpu;
+}
+
+const SpanTable& weighedWaits(const Trace& trace) {
+    return *findSpanTable(trace, trace.decoded.offCpu ? kOffCpuTable : kWaitsTable);
+}
+
+std::optional<EventId> eventOfWaits(const Trace& trace) {
+    const Field* field = trace.fields.find(kOffCpuField);
+    return field != nullptr && field->exists() ? std::optional(field->events.front())
+                                               : std::nullopt;
+}
+
+std::string describeUntimedWaits(const Profile& profile, const Selection& selection,
+                                 const std::stop_token& stop) {
+    const SpanTable* waits = findSpanTable(*profile.trace, kOffCpuTable);
+    const Nanoseconds leftOut =
+        waits == nullptr || !selection.range
+            ? 0
+            : sumOfField(profile, *waits,
+                         {.filter = bothFilters("name == Total", selection.filter)},
+                         *waits->fields().find("duration"), stop);
+    return leftOut == 0 ? std::string()
+                        : fmt::format(
+                              "The time range leaves out {} of waits that perf recorded only as "
+                              "totals, without times.",
+                              formatDuration(leftOut));
+}
+
 } // namespace perfscope

@@ -35,8 +35,7 @@ private:
     };
 
     const FrameRule* ruleAt(SpaceVersion version, Address address) {
-        constexpr std::uint64_t kMixer = 0x9e3779b97f4a7c15;
-        CachedRule& cached = cache_[address * kMixer >> (64 - kCacheBits)];
+        CachedRule& cached = cache_[address * kGoldenRatio >> (64 - kCacheBits)];
         if (cached.address != address || cached.space != version.space ||
             version.number < cached.validFrom || version.number >= cached.validTo) {
             const AddressSpaces& spaces = tables_->trace_.spaces;

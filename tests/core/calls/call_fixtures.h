@@ -19,14 +19,12 @@ using Folded = std::map<std::string, std::uint64_t>;
 inline std::shared_ptr<const CallCosts> costsOf(const Profile& profile,
                                                 const StackShape& shape = {},
                                                 CostSplit split = CostSplit::ByStack) {
-    return std::make_shared<const CallCosts>(
-        callCosts(std::make_shared<const CallPaths>(profile, shape), {}, {}, split));
+    return std::make_shared<const CallCosts>(callCostsOf({profile, {}, shape}, split));
 }
 
 inline std::shared_ptr<const CallCosts> comparedCosts(const Profile& now, const Profile& before) {
-    return std::make_shared<const CallCosts>(
-        callCosts(std::make_shared<const CallPaths>(now, StackShape(), before), {},
-                  Selection{.event = defaultEvent(*before.trace)}));
+    return std::make_shared<const CallCosts>(callCostsOf(
+        {now, {}, {}, baselineFor(now, {.event = defaultEvent(*now.trace)}, before, {})}));
 }
 
 inline Folded foldedOf(const CallCosts& costs) {

@@ -127,7 +127,7 @@ TEST_CASE("events are never added, and each can have a series", "[calls]") {
     NamedStacks trace;
     const std::size_t faults = trace.writer().addEvent({.name = "page-faults", .config = 2});
     const Profile profile = trace.add("main;a", 1000).add("main;b", 7, {.event = faults}).load();
-    CallCosts costs = callCosts(std::make_shared<const CallPaths>(profile, StackShape()), {});
+    CallCosts costs = callCostsOf({profile});
     addEventSeries(costs, {}, {EventId{0}, EventId{1}}, CostSplit::ByStack);
     REQUIRE(costs.series.size() == 2);
     CHECK(costs.series[0].title == "cpu-clock");

@@ -1,4 +1,6 @@
 #include "core/query/calls/tree_outline.h"
+#include "core/query/calls/tree_table.h"
+#include "core/query/results/row_writer.h"
 #include "tests/core/calls/call_fixtures.h"
 
 #include <set>
@@ -188,10 +190,11 @@ TEST_CASE("the ratio of two events is per millisecond of a clock", "[calls]") {
 }
 
 TEST_CASE("CSV holds the open rows in tree order, and names stay text", "[calls]") {
-    const TreeColumns columns =
-        columnsOf(costsOf(NamedStacks().add("m;=cmd(1,2)", 3).add("m;b;c", 1).load()));
-    const TreeOutline wanted{{}, {.key = columns.tree().roots()->keyOf(0)}};
-    CHECK(outlineAsCsv(columns, openOutline(columns, {}, wanted)) ==
+    const auto columns = std::make_shared<TreeColumns>(
+        columnsOf(costsOf(NamedStacks().add("m;=cmd(1,2)", 3).add("m;b;c", 1).load())));
+    const TreeOutline wanted{{}, {.key = columns->tree().roots()->keyOf(0)}};
+    CHECK(rowsAsText(tableOfOutline(columns, openOutline(*columns, {}, wanted)),
+                     {TableFormat::Csv}) ==
           "Depth,Function,Total (ns),Total (%),Self (ns),Self (%),Binary,Inlined\n"
           "0,m,4,100.0000,0,0.0000,//anon,0\n"
           "1,\"'=cmd(1,2)\",3,75.0000,3,75.0000,//anon,0\n"

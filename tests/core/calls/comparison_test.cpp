@@ -1,15 +1,14 @@
 #include "core/query/calls/flame_graph.h"
+#include "core/query/calls/function_tables.h"
+#include "core/query/report.h"
 #include "tests/core/calls/call_fixtures.h"
+#include "tests/support/results.h"
 
 namespace perfscope::test {
 namespace {
 
 Frames rankedNames(const std::shared_ptr<const CallCosts>& costs, CompareBy by) {
-    Frames names;
-    for (const FunctionChange& change : changedFunctions(costs, by)) {
-        names.push_back(costs->labels().name(change.label));
-    }
-    return names;
+    return shownIn(changedFunctions(costs, by), "Function");
 }
 
 Profile unnamedIn(const std::string& buildId, Address offset) {
@@ -51,10 +50,32 @@ TEST_CASE("functions of two traces match by name, whatever their addresses", "[c
     CHECK(asItWas.changeOf(*boxOf(asItWas, "old"), CompareBy::Share).ratioText() == "vanished");
 }
 
-TEST_CASE("of two shares that trade places, the one that rose comes first", "[calls]") {
-    const Profile before = NamedStacks().add("a", 500).add("b", 500).load();
-    const Profile now = NamedStacks().add("a", 500).add("b", 1000).add("noise", 8).load();
-    CHECK(rankedNames(comparedCosts(now, before), CompareBy::Share).front() == "b");
+TEST_CASE("of two shares that move alike, the one whose cost moved comes first", "[calls]") {
+    const Profile less = NamedStacks().add("a", 500).add("b", 500).load();
+    const Profile more = NamedStacks().add("a", 500).add("b", 1000).load();
+    CHECK(rankedNames(comparedCosts(more, less), CompareBy::Share).front() == "b");
+    CHECK(rankedNames(comparedCosts(less, more), CompareBy::Share).front() == "b");
+}
+
+TEST_CASE("a gain is ranked as a loss is, in the window and in a report", "[calls]") {
+    const Profile before = NamedStacks().add("a", 500).add("b", 1000).add("c", 50).load();
+    const Profile now = NamedStacks().add("a", 500).add("b", 500).add("c", 50).load();
+    CHECK(rankedNames(comparedCosts(now, before), CompareBy::Share) == Frames{"b", "a", "c"});
+    CHECK(shownIn(makeReport({now, {}, {}, baselineFor(now, {}, before, {})}, {}), "sym") ==
+          Frames{"b", "a", "c"});
+}
+
+TEST_CASE("events with one name pair up in their order, in the window and in a report", "[calls]") {
+    const auto twice = [](std::uint64_t first, std::uint64_t second) {
+        NamedStacks trace;
+        const std::size_t again = trace.writer().addEvent();
+        return trace.add("a", first).add("a", second, {.event = again}).load();
+    };
+    Scope scope{twice(1, 2)};
+    scope.selection.event = findEvent(scope.trace(), "cpu-clock#2");
+    scope.baseline = baselineFor(scope.profile, scope.selection, twice(10, 20), {});
+    CHECK(callCostsOf(scope).baseline()->total == 20);
+    CHECK(totalIn(makeReport(scope, {}), "baseline_period") == 20);
 }
 
 TEST_CASE("unnamed code matches by offset only within one build", "[calls]") {
@@ -71,17 +92,20 @@ TEST_CASE("a baseline can be a range of the same trace, under the same transform
     const StackShape shape{
         {{StackTransform::Action::Exclude, StackTransform::Target::Function, "b"}}};
     constexpr Nanoseconds kMiddle = NamedStacks::kStart + 100;
-    const CallCosts costs = callCosts(std::make_shared<const CallPaths>(profile, shape),
-                                      {.range = TimeRange{kMiddle, kMiddle + 100}},
-                                      Selection{.range = TimeRange{0, kMiddle}});
+    const CallCosts costs =
+        callCostsOf({profile,
+                     {.range = TimeRange{kMiddle, kMiddle + 100}},
+                     shape,
+                     baselineFor(profile, {}, profile, TimeBounds::of({0, kMiddle}))});
     CHECK(costs.current().total == 30);
     CHECK(costs.baseline()->total == 10);
 }
 
 TEST_CASE("a baseline without the event is refused", "[calls]") {
-    const auto paths = std::make_shared<const CallPaths>(
-        NamedStacks().add("a").load(), StackShape(), NamedStacks().add("a").load());
-    CHECK_THROWS_WITH(callCosts(paths, {}, Selection()),
+    TraceWriter other;
+    other.addEvent({.name = "page-faults", .config = 2});
+    other.sample({.callchain = {0x10}});
+    CHECK_THROWS_WITH(comparedCosts(NamedStacks().add("a").load(), other.load()),
                       ContainsSubstring("no samples of cpu-clock"));
 }
 

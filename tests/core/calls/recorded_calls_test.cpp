@@ -1,6 +1,10 @@
 // Real recordings of a small program, compared with what perf makes of them.
 #include "core/query/calls/comparison.h"
+#include "core/query/calls/function_tables.h"
+#include "core/query/report.h"
 #include "tests/core/calls/call_fixtures.h"
+#include "tests/support/results.h"
+#include "tests/support/subjects.h"
 
 #include <absl/strings/ascii.h>
 
@@ -87,19 +91,42 @@ TEST_CASE("of two builds, the function made twice as slow comes first, as in per
         return;
     }
     const auto costs = comparedCosts(loadProfile(*after), loadProfile(*before));
-    const std::vector<FunctionChange> changes = changedFunctions(costs, CompareBy::Share);
-    CHECK(costs->labels().name(changes.front().label) == "parse");
+    const ResultTable changes = changedFunctions(costs, CompareBy::Share);
 
     const auto expected =
         perfRows({"perf", "diff", "-c", "delta", "--sort", "symbol", "-t", ",", *before, *after});
     for (const std::string function : {"parse", "draw", "pack", "descend"}) {
         CAPTURE(function);
-        const auto found = std::ranges::find(changes, labelNamed(costs->labels(), function),
-                                             &FunctionChange::label);
-        const CostChange change =
-            compareCosts(*costs, found->self, found->baselineSelf, CompareBy::Share);
-        CHECK(100 * change.before == percentIn(expected.at(function)[0]));
-        CHECK(100 * change.difference() == percentIn(expected.at(function)[1]));
+        const std::size_t row = positionWith(changes, "Function", function);
+        const double was = numberIn(changes, row, "Baseline");
+        CHECK(100 * was == percentIn(expected.at(function)[0]));
+        CHECK(100 * (numberIn(changes, row, "Now") - was) == percentIn(expected.at(function)[1]));
+    }
+}
+
+TEST_CASE("overloads are two functions, told apart, in a report and in a tree", "[calls]") {
+    if (!canRecord()) {
+        return;
+    }
+    const TemporaryFolder folder;
+    const auto source = folder.write("overloads.cpp", R"(
+volatile long sink;
+void work(int) { for (long i = 0; i < 60000000; ++i) sink = i; }
+void work(double) { for (long i = 0; i < 30000000; ++i) sink = -i; }
+int main() { work(1); work(1.0); })");
+    REQUIRE(runProgram({"c++", "-O0", "-o", folder / "overloads", source}).status == 0);
+    recordSubject(folder / "perf.data", {}, {folder / "overloads"});
+    const Scope scope{loadProfile(folder / "perf.data"), {.filter = "sym == work"}};
+    const ResultTable report = makeReport(scope, {});
+    const CallTree tree(std::make_shared<CallCosts>(callCostsOf(scope)),
+                        {.shape = TreeShape::Flat});
+    const auto rows = rowsOf(tree, *tree.roots());
+    REQUIRE(report.size() == 2);
+    for (const std::string name : {"work(int)", "work(double)"}) {
+        const std::size_t row = positionWith(report, "sym", name);
+        CHECK(valueIn(report, row, "period") == rows.at(name).self);
+        CHECK(scope.narrowed(report.linkAt(row).filter).samples({})->size() ==
+              valueIn(report, row, "samples"));
     }
 }
 

@@ -1,11 +1,15 @@
 #include "core/query/dispatch/dispatch_summary.h"
-#include "core/query/dispatch/interval_distribution.h"
+#include "core/query/dispatch/dispatch_tables.h"
 #include "core/query/dispatch/steal_grid.h"
 #include "core/query/dispatch/vcpu_phases.h"
-#include "core/query/grouping.h"
+#include "core/query/report.h"
+#include "core/query/statistics/distribution.h"
 #include "tests/support/catch.h"
 #include "tests/support/dispatch_writer.h"
 #include "tests/support/environment.h"
+#include "tests/support/results.h"
+
+#include <tuple>
 
 namespace perfscope::test {
 namespace {
@@ -14,38 +18,39 @@ constexpr Nanoseconds kDispatchMs = 1'000'000;
 
 TEST_CASE("The summary says who lost time, when, and which task paid", "[dispatch]") {
     const Profile profile = crowdedPartition().load();
-    const DispatchSelection selection(profile, {});
-    const DispatchSummary summary = summarizeDispatches(selection);
-    CHECK(summary.total == DispatchTotals{5, 3'106'000, 4 * kDispatchMs, 2 * kDispatchMs});
+    const Scope scope{profile};
+    CHECK(summarizeDispatches(scope).victim == 1);
+    CHECK(densestSteal({profile, {}}, 1, 0.9) == TimeRange{4 * kDispatchMs, 7'500'000});
 
-    REQUIRE(summary.cpus.size() == 2);
-    const VcpuTotals& victim = summary.cpus.front();
-    CHECK(std::tuple(victim.cpu, victim.moves, victim.comparable, victim.processors) ==
-          std::tuple(1, 1, 2, 2));
-    CHECK(densestSteal(selection, 1, 0.9) == TimeRange{4 * kDispatchMs, 7'500'000});
+    const ResultTable cpus = stealByVcpu(scope);
+    CHECK(std::array{totalIn(cpus, "Entries"), totalIn(cpus, "Steal"), totalIn(cpus, "Waiting")} ==
+          std::array{5.0, 3'106'000.0, 4e6});
+    CHECK(shownIn(cpus, "vCPU") == std::vector<std::string>{"1", "0"});
+    CHECK(std::array{numberIn(cpus, 0, "Worst"), numberIn(cpus, 0, "Moves"),
+                     numberIn(cpus, 0, "Moved"),
+                     numberIn(cpus, 0, "Processors")} == std::array{2e6, 1.0, 0.5, 2.0});
 
-    REQUIRE(summary.threads.size() == 3);
-    CHECK(summary.threads[0].thread == threadWithTid(*profile.trace, 101));
-    CHECK(summary.threads[0].steal == 3 * kDispatchMs);
-    CHECK(summary.threads[1].thread == threadWithTid(*profile.trace, 102));
-    CHECK(summary.matrix.at({4, 7}).entries == 3);
-    CHECK(summary.byReason(ReasonKind::Dispatch).size() == 3);
-    CHECK(std::pair(summary.worst[1].cpu, summary.worst[1].position) ==
-          std::pair<CpuNumber, std::size_t>(1, 1));
+    const ResultTable tasks = stealByTask(scope);
+    CHECK(shownIn(tasks, "Task") ==
+          std::vector<std::string>{"db (101)", "web (102)", "idle, waking up"});
+    CHECK(valueIn(tasks, 0, "Steal") == 3 * kDispatchMs);
+    CHECK(valueIn(reasonMatrix(scope, 0), 0, std::string(reasonName(ReasonKind::Dispatch, 7))) ==
+          3);
+    CHECK(stealByReason(scope, ReasonKind::Dispatch).size() == 3);
+    CHECK(worstDispatches(scope).linkAt(1).moment == Moment{{6'500'000, 7'500'000}, {}, 1});
 }
 
 TEST_CASE("Dispatch queries follow the range and the filter, but not the event", "[dispatch]") {
     const Profile profile = crowdedPartition().load();
     const auto stealOf = [&](const Selection& selection) {
-        return summarizeDispatches({profile, selection}).total.steal;
+        return totalIn(stealByVcpu({profile, selection}), "Steal");
     };
     CHECK(stealOf({.event = EventId{1}}) == 3'106'000);
     CHECK(stealOf({.range = TimeRange{4 * kDispatchMs, 6'500'000}}) == 2'004'000);
     CHECK(stealOf({.filter = "comm == \"web\""}) == 100'000);
     CHECK(stealOf({.range = TimeRange{20 * kDispatchMs, 30 * kDispatchMs}}) == 0);
 
-    const Summary queued =
-        distributionOf({profile, {.filter = "cpu == 1"}}, kDispatchIntervals[2]).summary;
+    const Summary queued = intervalLengths({profile, {.filter = "cpu == 1"}})[2].summary;
     CHECK(std::tuple(queued.count, queued.p50, queued.max) ==
           std::tuple(3, 1 * kDispatchMs, 1'500'000));
 }
@@ -54,9 +59,9 @@ TEST_CASE("Two codes with one name are one reason", "[dispatch]") {
     DispatchWriter writer;
     writer.log(0, {{.dispatch = 1, .timebase = 100}, {.dispatch = 5, .timebase = 200}});
     const Profile profile = writer.load();
-    const auto reasons = summarizeDispatches({profile, {}}).byReason(ReasonKind::Dispatch);
+    const ResultTable reasons = stealByReason({profile}, ReasonKind::Dispatch);
     REQUIRE(reasons.size() == 1);
-    CHECK(reasons.front().entries == 2);
+    CHECK(valueIn(reasons, 0, "Entries") == 2);
 }
 
 TEST_CASE("The heat map spreads a steal over the time that it lasted", "[dispatch]") {
@@ -91,23 +96,19 @@ TEST_CASE("The time before a probable loss is not running time", "[dispatch]") {
 
 TEST_CASE("The summary has the numbers of a report, on the bundled demo", "[dispatch]") {
     const Profile profile = loadProfile(sourcePath("resources/demos/dispatch/perf.data"));
-    const Trace& trace = *profile.trace;
-    const DispatchSummary summary = summarizeDispatches({profile, {}});
-    const std::vector<Field> by{trace.fields.require("dtl.preempt_reason")};
-    const std::vector<Field> summed{trace.fields.require("dtl.steal_ns")};
-    const std::vector<Group> groups = groupSamples(
-        profile, selectSamples(profile, {.event = timedDispatchLog(trace)->event}), by, summed);
-
-    const std::vector<ReasonTotals> reasons = summary.byReason(ReasonKind::Preempt);
-    REQUIRE(groups.size() == 4);
-    REQUIRE(reasons.size() == 4);
-    for (const Group& group : groups) {
-        const auto row = std::ranges::find(reasons, *group.keys[0], &ReasonTotals::reason);
-        CHECK(row->entries == group.samples);
-        CHECK(row->steal == group.sums[0]);
-    }
-    CHECK(summary.worst.size() == DispatchSummary::kWorstCount);
-    CHECK(summary.worst.front().steal == summary.total.longestSteal);
+    const Scope scope{profile, {.event = timedDispatchLog(*profile.trace)->event}};
+    const ResultTable report =
+        makeReport(scope, {.by = {"dtl.preempt_reason"}, .sums = {"dtl.steal_ns"}});
+    const ResultTable reasons = stealByReason(scope, ReasonKind::Preempt);
+    REQUIRE(report.size() == 4);
+    CHECK(shownIn(reasons, "Preempt reason") == shownIn(report, "dtl.preempt_reason"));
+    CHECK(shownIn(reasons, "Entries") == shownIn(report, "samples"));
+    CHECK(shownIn(reasons, "Steal") == shownIn(report, "dtl.steal_ns"));
+    CHECK(
+        totalIn(makeReport({profile, {.filter = "kind == dispatch"}}, {"spans", {}, {"stolen_ns"}}),
+                "stolen_ns") == Approx(totalIn(reasons, "Steal")));
+    CHECK(worstDispatches(scope).size() == 100);
+    CHECK(valueIn(worstDispatches(scope), 0, "Steal") == valueIn(stealByVcpu(scope), 0, "Worst"));
 }
 
 } // namespace

@@ -21,7 +21,7 @@ std::string slotsFrom(std::uint64_t first, std::size_t count) {
 }
 
 std::vector<std::size_t> entriesAfterLoss(const Profile& profile) {
-    const auto& entries = profile.trace->extension<DispatchLog>()->cpus[0].entries;
+    const auto& entries = profile.trace->decoded.dispatches->cpus[0].entries;
     std::vector<std::size_t> positions;
     for (std::size_t position = 0; position < entries.size(); ++position) {
         if (entries[position].followsLoss) {
@@ -135,7 +135,7 @@ TEST_CASE("Published absences do not overlap when the timebase marks the stop", 
                          DispatchSlot{0, 2, 82, 251, 0, 43890, 4276378971788639}.bytes(),
                      0, 0, 0);
     const Profile profile = writer.load();
-    const DispatchLog& log = *profile.trace->extension<DispatchLog>();
+    const DispatchLog& log = *profile.trace->decoded.dispatches;
     const DispatchEntry& second = log.cpus[0].entries[1];
     CHECK(log.absenceOf(log.cpus[0].entries[0]).end < second.time);
     CHECK(log.stealOf(second).end == second.time + 86'212);
@@ -168,8 +168,7 @@ TEST_CASE("Entries lie between the other events, with the task that was running"
                                                 "11000000"});
     CHECK(dispatchColumn(profile, "comm") == DtlCells{"swapper", "db", "swapper", "db", "web"});
     CHECK(dispatchColumn(profile, "dtl.moved") == DtlCells{"", "", "0", "1", "0"});
-    CHECK(profile.trace->fields.find("tid")->appliesTo(
-        profile.trace->extension<DispatchLog>()->event));
+    CHECK(profile.trace->fields.find("tid")->appliesTo(profile.trace->decoded.dispatches->event));
 }
 
 TEST_CASE("An entry in user mode is placed in its task's mappings", "[dtl]") {

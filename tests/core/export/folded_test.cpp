@@ -1,5 +1,5 @@
 #include "core/base/errors.h"
-#include "core/export/ordered_output.h"
+#include "core/base/ordered_output.h"
 #include "tests/core/calls/call_fixtures.h"
 #include "tests/support/exporting.h"
 

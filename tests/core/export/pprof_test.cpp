@@ -45,7 +45,7 @@ std::map<std::uint64_t, ProtoMessage> messagesById(const std::vector<std::string
     return byId;
 }
 
-PprofContents readPprof(const ExportSource& source) {
+PprofContents readPprof(const Scope& source) {
     const TemporaryFolder folder;
     const ProgramResult unzipped =
         runProgram({"gzip", "-d"}, folder.write("profile", exported("pprof", source)));
@@ -118,7 +118,7 @@ TEST_CASE("pprof's strings are valid UTF-8", "[export]") {
 TEST_CASE("pprof and folded stacks agree on a real recording, which has lines", "[export]") {
     const std::filesystem::path demo = sourcePath("resources/demos/orders");
     const Profile profile = loadProfile(demo / "perf.data", {.symbols = {.symfs = demo / "symfs"}});
-    const ExportSource source{profile, {.weight = GENERATE("period", "wall")}};
+    const Scope source{profile, {.weight = GENERATE("period", "wall")}};
     Folded expected;
     for (const auto& cells : splitTable(exported("folded", source), '\n')) {
         const std::size_t space = cells.at(0).rfind(' ');

@@ -36,7 +36,8 @@ std::optional<std::uint64_t> scannedSamples(const std::filesystem::path& path, N
     try {
         Progress progress;
         std::uint64_t count = 0;
-        for (const EventTally& tally : readRecording(path, notices, progress).tallies) {
+        for (const EventTally& tally :
+             readRecording(openTraceInput(path, notices, progress), notices, progress).tallies) {
             count += tally.rows;
         }
         return count;

@@ -61,7 +61,7 @@ TEST_CASE("An address resolves to what was mapped there at the time", "[memory]"
 
     CHECK(columnOf(profile, "mem.region") ==
           Cells{"heap", "stack", "anonymous", "", "kernel", "", "/data/table", "heap"});
-    const MemoryTable& table = *profile.trace->extension<MemoryTable>();
+    const MemoryTable& table = *profile.trace->decoded.memory;
     CHECK(table.page[0] == table.page[7]);
     CHECK(table.page[2] != table.page[6]);
 }
@@ -117,8 +117,8 @@ TEST_CASE("A DWARF recording is no memory trace, and one of page faults is", "[m
         writer.sample({.ip = 0x401000, .addr = address, .dataSrc = kNoDataSource});
         return writer.load();
     };
-    CHECK(load(kSoftwareEvent, 0, 0).trace->extension<MemoryTable>() == nullptr);
-    CHECK(load(kHardwareEvent, 0, 0x1234).trace->extension<MemoryTable>() == nullptr);
+    CHECK(load(kSoftwareEvent, 0, 0).trace->decoded.memory == nullptr);
+    CHECK(load(kHardwareEvent, 0, 0x1234).trace->decoded.memory == nullptr);
     const Profile faults = load(kSoftwareEvent, 2, 0x1234);
     CHECK(columnOf(faults, "mem.page") == Cells{"0x1000"});
     CHECK(faults.trace->fields.find("mem.level") == nullptr);

@@ -1,13 +1,14 @@
-#include "core/query/memory/aborts.h"
-#include "core/query/memory/access_groups.h"
 #include "core/query/memory/access_heat.h"
+#include "core/query/memory/access_tables.h"
 #include "core/query/memory/findings.h"
-#include "core/query/memory/latency_distribution.h"
 #include "core/query/memory/memory_selection.h"
+#include "core/query/report.h"
+#include "core/query/stack_costs.h"
 #include "core/query/weighting.h"
 #include "tests/support/catch.h"
 #include "tests/support/environment.h"
 #include "tests/support/memory_trace.h"
+#include "tests/support/results.h"
 
 #include <numeric>
 #include <random>
@@ -33,7 +34,7 @@ Profile randomAccesses(int count) {
     return writer.load();
 }
 
-SampleSet matching(const Profile& profile, const std::string& filter) {
+RowSet matching(const Profile& profile, const std::string& filter) {
     return selectSamples(profile, {.filter = filter});
 }
 
@@ -49,24 +50,26 @@ Sharing sharingOf(std::initializer_list<AccessSpec> accesses) {
 
 TEST_CASE("Each group's filter finds exactly its samples", "[memory]") {
     const Profile profile = randomAccesses(20'000);
-    const SampleSet all = matching(profile, "");
-    using enum AccessGrouping;
-    for (const AccessGrouping grouping : {Level, Function, Variable, Page}) {
-        const AccessGroups groups = groupAccesses(profile, all, grouping);
-        CHECK(groups.samples == all.size());
-        for (const AccessGroup& group : groups.listed) {
-            const SampleSet found = matching(profile, group.filter);
-            REQUIRE(found.size() == group.samples);
-            REQUIRE(latencyDistribution(*profile.trace, found).summary == group.latency);
+    const RowSet all = matching(profile, "");
+    const std::vector<AccessGrouping> groupings = accessGroupings(*profile.trace);
+    CHECK(groupings.size() == 4);
+    for (const AccessGrouping& grouping : groupings) {
+        const ResultTable groups = groupAccesses({profile}, grouping);
+        CHECK(totalIn(groups, "Samples") == all.size());
+        for (std::size_t row = 0; row < groups.size(); ++row) {
+            const LatencyDistribution found =
+                latencyDistribution({profile, {.filter = groups.linkAt(row).filter}});
+            REQUIRE(found.accesses == valueIn(groups, row, "Samples"));
+            REQUIRE(found.summary.total == numberIn(groups, row, "Total cycles"));
+            REQUIRE(found.summary.p99 == numberIn(groups, row, "p99"));
         }
     }
-    CHECK_FALSE(canGroupBy(*profile.trace, MemoryNode));
 }
 
 TEST_CASE("Each cell of a heat map counts the samples that its filter finds", "[memory]") {
     const Profile profile = randomAccesses(3000);
     const Trace& trace = *profile.trace;
-    const SampleSet all = matching(profile, "");
+    const RowSet all = matching(profile, "");
     const AddressAxis axis(profile, all);
     CHECK(axis.bands().size() == 6);
     const HeatGrid addresses = addressHeat(trace, all, axis, {{trace.span, 0, 1}, 3, 17});
@@ -80,9 +83,10 @@ TEST_CASE("Each cell of a heat map counts the samples that its filter finds", "[
             const HeatArea place = addresses.window.cell(column, row);
             REQUIRE(count(place, axis.filter(place.low, place.high)) == addresses.at(column, row));
             const HeatArea cycles = latencies.window.cell(column, row);
-            REQUIRE(count(cycles, latencyFilter({valueAtLogPosition(cycles.low),
-                                                 valueAtLogPosition(cycles.high) - 1})) ==
-                    latencies.at(column, row));
+            REQUIRE(
+                count(cycles, rangeFilter("mem.latency", {valueAtLogPosition(cycles.low),
+                                                          valueAtLogPosition(cycles.high) - 1})) ==
+                latencies.at(column, row));
         }
     }
     const TimeRange brief{trace.samples.time[10], trace.samples.time[30]};
@@ -135,15 +139,23 @@ TEST_CASE("Aborts are grouped by cause and code", "[memory]") {
     writer.access({.source = kNoDataSource, .transaction = 0xff00000006});
     writer.access({0x1000});
     const Profile profile = writer.load();
-    const std::vector<AbortGroup> groups = groupAborts(profile, matching(profile, ""));
+    const ResultTable groups = groupAborts({profile});
 
     REQUIRE(groups.size() == 2);
-    CHECK(groups[0].cause == "conflict");
-    CHECK(groups[0].retryable == 2);
-    CHECK(groups[0].meanCycles == 200);
-    CHECK(matching(profile, groups[0].filter).size() == 3);
-    CHECK(groups[1].code == 0xff);
-    CHECK(matching(profile, groups[1].filter).size() == 1);
+    CHECK(shownIn(groups, "Cause").front() == "conflict");
+    CHECK(valueIn(groups, 0, "Retryable") == 2);
+    CHECK(valueIn(groups, 0, "Mean length") == 200);
+    CHECK(matching(profile, groups.linkAt(0).filter).size() == 3);
+    CHECK(valueIn(groups, 1, "Code") == 0xff);
+    CHECK(matching(profile, groups.linkAt(1).filter).size() == 1);
+}
+
+TEST_CASE("A report of latency by level has the order and shares of the window", "[memory]") {
+    const Scope scope{randomAccesses(500), {.event = EventId{0}}};
+    const ResultTable report = makeReport(scope, {.by = {"mem.level"}, .sums = {"mem.latency"}});
+    const ResultTable levels = groupAccesses(scope, accessGroupings(scope.trace()).front());
+    CHECK(shownIn(report, "mem.level") == shownIn(levels, "Level"));
+    CHECK(numberIn(report, 0, "share") == numberIn(levels, 0, "Share"));
 }
 
 // The numbers are those that `perf mem report` and `perf c2c report` print for this trace.
@@ -154,12 +166,12 @@ TEST_CASE("The totals of the reference memory trace are perf's", "[memory]") {
     }
     const Profile profile = loadProfile(*path);
     const Selection loads{.event = EventId{0}, .weight = "latency"};
-    const AccessGroups levels =
-        groupAccesses(profile, selectSamples(profile, loads), AccessGrouping::Level);
-    CHECK(levels.totalLatency == 1'050'932);
+    const ResultTable levels =
+        groupAccesses({profile, loads}, accessGroupings(*profile.trace).front());
+    CHECK(totalIn(levels, "Total cycles") == 1'050'932);
     std::map<std::string, std::uint64_t> counts;
-    for (const AccessGroup& group : levels.listed) {
-        counts[group.label] = group.samples;
+    for (std::size_t row = 0; row < levels.size(); ++row) {
+        counts[shownIn(levels, "Level")[row]] = *valueIn(levels, row, "Samples");
     }
     CHECK(counts == decltype(counts){{"L1", 3544},
                                      {"LFB", 220},

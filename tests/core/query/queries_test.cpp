@@ -1,14 +1,18 @@
 #include "core/query/filter.h"
-#include "core/query/grouping.h"
-#include "core/query/sorting.h"
+#include "core/query/report.h"
+#include "core/query/results/ordering.h"
+#include "core/query/stack_costs.h"
+#include "core/query/time_text.h"
 #include "core/query/weighting.h"
 #include "tests/support/catch.h"
 #include "tests/support/random_trace.h"
+#include "tests/support/results.h"
 
 #include <algorithm>
 #include <map>
 #include <numeric>
 #include <random>
+#include <tuple>
 
 namespace perfscope::test {
 namespace {
@@ -27,7 +31,7 @@ const std::vector<std::string>& cellsOf(const std::string& field) {
 }
 
 Indexes selectedBy(const Selection& selection) {
-    const SampleSet samples = selectSamples(queriedProfile(), selection);
+    const RowSet samples = selectSamples(queriedProfile(), selection);
     Indexes scratch;
     const std::span<const SampleIndex> all = samples.slice(0, samples.size(), scratch);
     return {all.begin(), all.end()};
@@ -147,23 +151,27 @@ TEST_CASE("Groups equal a scan, with the largest period first in each event", "[
         totals[1] += std::stoi(cellsOf("period")[at]);
         totals[2] += cellsOf("trace.level")[at].empty() ? 0 : std::stoi(cellsOf("trace.level")[at]);
     }
-    const std::vector<Field> by{trace.fields.require("comm"), trace.fields.require("dso")};
-    const std::vector<Group> groups = groupSamples(profile, selectSamples(profile, {}), by,
-                                                   {trace.fields.find("trace.level"), 1});
+    const ResultTable report = makeReport(
+        {profile}, {.by = {"comm", "dso"}, .sums = {"trace.level"}, .weightIsChosen = true});
     Totals actual;
-    for (const Group& group : groups) {
-        const auto text = [&](std::size_t key) {
-            return group.keys[key] ? by[key].plain(profile, *group.keys[key]) : "";
+    std::vector<std::pair<EventId, double>> order;
+    for (std::size_t row = 0; row < report.size(); ++row) {
+        const auto text = [&](const char* key) {
+            return valueIn(report, row, key) ? report.column(key).plain(*valueIn(report, row, key))
+                                             : "";
         };
-        actual[{group.event, text(0), text(1)}] = {
-            static_cast<std::int64_t>(group.samples), static_cast<std::int64_t>(group.period),
-            static_cast<std::int64_t>(group.sums[0].value_or(0))};
-        CHECK(group.sums[0].has_value() == (group.event == EventId{2}));
+        const auto number = [&](const char* name) {
+            return static_cast<std::int64_t>(numberIn(report, row, name));
+        };
+        const EventId event = *report.linkAt(row).event;
+        actual[{event, text("comm"), text("dso")}] = {number("samples"), number("period"),
+                                                      number("trace.level")};
+        CHECK(valueIn(report, row, "trace.level").has_value() == (event == EventId{2}));
+        order.emplace_back(event, -numberIn(report, row, "period"));
     }
     CHECK((actual == expected));
-    CHECK(groups.size() == expected.size());
-    CHECK(std::ranges::is_sorted(
-        groups, {}, [](const Group& group) { return std::pair(group.event, ~group.period); }));
+    CHECK(report.size() == expected.size());
+    CHECK(std::ranges::is_sorted(order));
 }
 
 TEST_CASE("Sorting is stable and puts absent values last", "[query]") {
@@ -180,10 +188,11 @@ TEST_CASE("Sorting is stable and puts absent values last", "[query]") {
                                           : std::stoi(cells[first]) <=> std::stoi(cells[second]);
         return isDescending ? order > 0 : order < 0;
     });
-    CHECK(
-        std::ranges::equal(sortSamples(queriedProfile(), selectSamples(queriedProfile(), {}), field,
-                                       isDescending ? SortOrder::Descending : SortOrder::Ascending),
-                           expected));
+    const RowSet sorted =
+        sortRows(selectSamples(queriedProfile(), {}), columnOfField({queriedProfile()}, field),
+                 isDescending ? SortOrder::Descending : SortOrder::Ascending);
+    Indexes scratch;
+    CHECK(std::ranges::equal(sorted.slice(0, sorted.size(), scratch), expected));
 }
 
 TEST_CASE("Costs by stack add up one event's periods", "[query]") {
@@ -199,6 +208,22 @@ TEST_CASE("Costs by stack add up one event's periods", "[query]") {
         actual[cost.stack] += cost.amount;
     }
     CHECK((actual == expected));
+}
+
+TimeRange parseTimeRange(std::string_view text) {
+    Trace trace;
+    trace.span = {5000, 6000};
+    return parseTimeBounds(text).in(trace);
+}
+
+TEST_CASE("A time with a unit, or a percentage, counts from the trace's start", "[query]") {
+    CHECK(parseTimeRange("200ns,0.5us") == TimeRange{5200, 5501});
+    CHECK(parseTimeRange("1.5ms,") == TimeRange{1'505'000, kNoTime});
+    CHECK(parseTimeRange("10%-20%") == TimeRange{5100, 5200});
+    CHECK(parseTimeRange("25%/4") == TimeRange{5750, 6000});
+    for (const char* text : {"20%-10%", "10%/11", "1h,2h", "0%-101%"}) {
+        CHECK_THROWS_AS(parseTimeRange(text), UsageError);
+    }
 }
 
 TEST_CASE("Time ranges are read without rounding, and include their end", "[query]") {

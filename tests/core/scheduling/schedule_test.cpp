@@ -12,7 +12,7 @@ constexpr auto threadAt = [](std::int32_t tid, Nanoseconds time, std::uint32_t c
 };
 
 std::int32_t tidOn(const Trace& trace, CpuNumber cpu, Nanoseconds time) {
-    const TaskId task = trace.extension<Schedule>()->taskAt(cpu, time);
+    const TaskId task = trace.decoded.schedule->taskAt(cpu, time);
     return task == kNoTask ? kNoTid : trace.tasks.tasks[task].tid;
 }
 
@@ -247,8 +247,8 @@ TEST_CASE("Any order of switches gives spans that ascend within the trace", "[sc
             REQUIRE(spanRange.end <= profile.trace->span.end);
         }
     };
-    std::ranges::for_each(profile.trace->extension<Schedule>()->threads, checkSequence);
-    std::ranges::for_each(profile.trace->extension<Schedule>()->cpus, checkSequence);
+    std::ranges::for_each(profile.trace->decoded.schedule->threads, checkSequence);
+    std::ranges::for_each(profile.trace->decoded.schedule->cpus, checkSequence);
 }
 
 } // namespace perfscope::test

@@ -49,16 +49,18 @@ TEST_CASE("Percentiles equal those of the sorted values", "[statistics]") {
 TEST_CASE("Summaries of no values and of huge values stay defined", "[statistics]") {
     constexpr std::uint64_t kHuge = std::numeric_limits<std::uint64_t>::max();
     CHECK(summarize(std::vector<std::uint64_t>{}).mean() == 0);
-    CHECK(summarize(std::vector<std::uint32_t>{1, 2, 2}).mean() == 2);
+    CHECK(summarize(std::vector<std::uint64_t>{1, 2, 2}).mean() == 2);
     const Summary huge = summarize(std::vector<std::uint64_t>(5000, kHuge));
     CHECK(huge.total == kHuge);
     CHECK(huge.p99 == kHuge);
 }
 
 TEST_CASE("A histogram counts each series apart", "[statistics]") {
-    const std::vector<std::uint64_t> values{0, 100, 101, 5000};
-    const std::vector<std::uint8_t> series{0, 0, 1, 1};
-    const Histogram histogram = logHistogram(values, series, 2);
+    Histogram histogram(2);
+    histogram.add(0);
+    histogram.add(100);
+    histogram.add(101, 1);
+    histogram.add(5000, 1);
     CHECK(histogram.count() == 4);
     CHECK(histogram.countInBin(logBinOf(100)) == 2);
     CHECK(histogram.series[1][logBinOf(100)] == 1);

@@ -11,7 +11,7 @@ namespace {
 using TrackLabels = std::vector<std::string>;
 
 TrackIndex indexOfAll(const Trace& trace) {
-    return {trace, std::make_shared<SampleSet>(0, trace.samples.size())};
+    return {trace, std::make_shared<RowSet>(0, trace.samples.size())};
 }
 
 TrackLabels arranged(const Trace& trace, const TrackArrangement& arrangement) {
@@ -52,7 +52,7 @@ TEST_CASE("Every track lists exactly its samples, across chunks", "[timeline]") 
             }
         }
     }
-    const TrackIndex index(trace, std::make_shared<SampleSet>(std::move(chosen)));
+    const TrackIndex index(trace, std::make_shared<RowSet>(std::move(chosen)));
     REQUIRE(index.tracks().size() == expected.size());
 
     const std::vector<Nanoseconds> edges = {7, 7, 90, 91, 40'000, 40'500, 99'000};
@@ -138,7 +138,7 @@ TEST_CASE("A function lights up the samples that have it anywhere on their stack
     const std::string label =
         functionLabel(*profile.trace, profile.names->functions[profile.names->functionOf[caller]]);
 
-    const SampleSet found = samplesInFunction(profile, {0, 3}, label, "/absent/app");
+    const RowSet found = samplesInFunction(profile, {0, 3}, label, "/absent/app");
     REQUIRE(found.size() == 2);
     CHECK(found[1] == 2);
     CHECK(samplesInFunction(profile, {0, 3}, label, "/another").empty());

@@ -1,9 +1,13 @@
 // Thread states of real recordings. Each test returns early where perf may not make its recording.
+#include "core/decoders/scheduling/schedule.h"
+#include "core/query/report.h"
 #include "core/query/waits/thread_times.h"
 #include "tests/support/catch.h"
 #include "tests/support/environment.h"
+#include "tests/support/results.h"
 #include "tests/support/scheduler_writer.h"
 
+#include <cmath>
 #include <regex>
 
 namespace perfscope::test {
@@ -21,11 +25,10 @@ std::optional<Profile> recordWith(const TemporaryFolder& folder, std::vector<std
     return loadProfile(folder / "perf.data");
 }
 
-ThreadTimes timesOfName(const Profile& profile, const std::string& name) {
-    for (const ThreadTimes& times : threadTimes(profile, {})) {
-        const Thread& thread = profile.trace->tasks.threads[times.thread];
-        if (thread.name == name && thread.exited) {
-            return times;
+ThreadId exitedThreadNamed(const TaskTable& tasks, const std::string& name) {
+    for (const ThreadId thread : tasks.threads.ids()) {
+        if (tasks.threads[thread].name == name && tasks.threads[thread].exited) {
+            return thread;
         }
     }
     throw std::logic_error("no thread has the name " + name);
@@ -62,7 +65,7 @@ TEST_CASE("Run times and delays agree with perf sched timehist", "[waits][perf]"
         INFO(cells.front());
         const double run = std::stod(parts[4]) * kMillisecond;
         const ThreadStates& states =
-            trace.extension<Schedule>()->threads[threadWithTid(trace, std::stoi(parts[2]))];
+            trace.decoded.schedule->threads[threadWithTid(trace, std::stoi(parts[2]))];
         // timehist cuts its numbers off at microseconds.
         const auto index = states.indexAt(std::llround(std::stod(parts[1]) * 1e9 - run / 2));
         if (run < 5000 || !index || states[*index].doubts.isOpen() ||
@@ -95,16 +98,20 @@ TEST_CASE("The states of a program that sleeps add up to its wall time", "[waits
     if (!profile || !profile->trace->gaps.empty()) {
         return;
     }
-    const ThreadTimes times = timesOfName(*profile, "napper");
-    const Thread& thread = profile->trace->tasks.threads[times.thread];
-    const TimeRange life = profile->trace->extension<Schedule>()->threads[times.thread].extent();
+    const ThreadId napper = exitedThreadNamed(profile->trace->tasks, "napper");
+    const Thread& thread = profile->trace->tasks.threads[napper];
+    const TimeRange life = profile->trace->decoded.schedule->threads[napper].extent();
+    const ResultTable times =
+        makeReport({*profile, {.filter = "tid == " + std::to_string(thread.tid)}},
+                   {"spans", {}, {"running_ns", "runnable_ns", "blocked_ns"}});
+    const double waited = totalIn(times, "blocked_ns") + totalIn(times, "runnable_ns");
 
-    CHECK(times.wall() == life.duration());
+    CHECK(totalIn(times, "duration") == life.duration());
     CHECK(life.begin == thread.started);
     CHECK(life.end >= *thread.exited);
-    CHECK(times.blocked() + times.runnable() >= 190 * kMillisecond);
-    CHECK(times.in(ThreadState::Running) > 0);
-    CHECK(times.in(ThreadState::Unknown) == 0);
+    CHECK(waited >= 190 * kMillisecond);
+    CHECK(totalIn(times, "running_ns") > 0);
+    CHECK(totalIn(times, "running_ns") + waited == life.duration());
 }
 
 } // namespace perfscope::test

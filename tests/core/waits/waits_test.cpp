@@ -1,21 +1,29 @@
+#include "core/query/report.h"
+#include "core/query/stack_costs.h"
+#include "core/query/statistics/log_scale.h"
 #include "core/query/waits/thread_times.h"
 #include "core/query/waits/wait_description.h"
-#include "core/query/waits/wait_lengths.h"
 #include "core/query/waits/wait_places.h"
+#include "core/query/waits/wait_tables.h"
 #include "core/query/weighting.h"
 #include "tests/support/catch.h"
 #include "tests/support/environment.h"
+#include "tests/support/results.h"
 #include "tests/support/scheduler_writer.h"
 
 namespace perfscope::test {
 namespace {
 
-ThreadTimes timesOfTid(const Profile& profile, std::int32_t tid, const Selection& selection = {}) {
-    const std::vector<ThreadTimes> all = threadTimes(profile, selection);
-    const auto found =
-        std::ranges::find(all, threadWithTid(*profile.trace, tid), &ThreadTimes::thread);
-    REQUIRE(found != all.end());
-    return *found;
+/// By the columns' titles; 0 for one that is absent.
+std::map<std::string, double> timesOfTid(const Profile& profile, std::int32_t tid,
+                                         const Selection& selection = {}) {
+    const ResultTable all = timesByThread({profile, selection});
+    const RowIndex row = all.rowAt(positionWith(all, "Thread", std::to_string(tid)));
+    std::map<std::string, double> times;
+    for (const ResultColumn& column : all.columns) {
+        times[column.title] = column.numberAt(row);
+    }
+    return times;
 }
 
 std::uint64_t totalOfKind(const Costs& costs, CostKind kind) {
@@ -34,16 +42,15 @@ std::uint64_t offCpuTime(const Profile& profile, Selection selection = {}) {
 } // namespace
 
 TEST_CASE("A thread's times, delays, switches and migrations", "[waits]") {
-    const ThreadTimes disk = timesOfTid(chainOfThreeThreads().load(), 103);
-    CHECK(disk.wall() == 1001);
-    CHECK(disk.in(ThreadState::Running) == 150 + 240 + 101);
-    CHECK(disk.blocked() == 350);
-    CHECK(disk.delays.count == 2);
-    CHECK(disk.delays.mean() == 80);
-    CHECK(disk.delays.max == 150);
-    CHECK(disk.switches == 2);
-    CHECK(disk.preemptions == 1);
-    CHECK(disk.migrations == 1);
+    auto disk = timesOfTid(chainOfThreeThreads().load(), 103);
+    CHECK(disk["Wall"] == 1001);
+    CHECK(disk["Running"] == 150 + 240 + 101);
+    CHECK(disk["Uninterruptible"] == 350);
+    CHECK(disk["Mean delay"] == 80);
+    CHECK(disk["Max"] == 150);
+    CHECK(disk["Switches"] == 2);
+    CHECK(disk["Preempted"] == 1);
+    CHECK(disk["Migrations"] == 1);
 }
 
 TEST_CASE("Two ranges that meet add up to the whole", "[waits]") {
@@ -51,24 +58,24 @@ TEST_CASE("Two ranges that meet add up to the whole", "[waits]") {
     const Nanoseconds cut = GENERATE(1001, 1150, 1505, 1750, 1899, 1900);
     const Selection before{.range = TimeRange{0, cut}};
     const Selection after{.range = TimeRange{cut, 5000}};
-    const ThreadTimes whole = timesOfTid(profile, 103);
-    const ThreadTimes first = timesOfTid(profile, 103, before);
-    const ThreadTimes second = timesOfTid(profile, 103, after);
+    auto whole = timesOfTid(profile, 103);
+    auto first = timesOfTid(profile, 103, before);
+    auto second = timesOfTid(profile, 103, after);
 
-    CHECK(first.wall() == cut - 1000);
-    CHECK(first.runnable() + second.runnable() == whole.runnable());
-    CHECK(first.switches + second.switches == whole.switches);
-    CHECK(*first.migrations + *second.migrations == whole.migrations);
+    CHECK(first["Wall"] == cut - 1000);
+    CHECK(first["Runnable"] + second["Runnable"] == whole["Runnable"]);
+    CHECK(first["Switches"] + second["Switches"] == whole["Switches"]);
+    CHECK(first["Migrations"] + second["Migrations"] == whole["Migrations"]);
     CHECK(offCpuTime(profile, before) + offCpuTime(profile, after) == offCpuTime(profile));
 }
 
 TEST_CASE("A filter tests a span's thread, or the sample of its wait", "[waits]") {
     const Profile profile = chainOfThreeThreads().load();
-    CHECK(threadTimes(profile, {.filter = R"(comm == "reader")"}).size() == 1);
-    CHECK(timesOfTid(profile, 101, {.filter = "tid == 101"}).wall() == 1001);
+    CHECK(timesByThread({profile, {.filter = R"(comm == "reader")"}}).size() == 1);
+    CHECK(timesOfTid(profile, 101, {.filter = "tid == 101"})["Wall"] == 1001);
     CHECK(offCpuTime(profile, {.filter = "ip == 0x1200"}) == 420);
     CHECK(offCpuTime(profile, {.filter = "trace.prev_state == 2"}) == 360);
-    CHECK(timesOfTid(profile, 103, {.filter = "cpu == 0"}).wall() == 101);
+    CHECK(timesOfTid(profile, 103, {.filter = "cpu == 0"})["Wall"] == 101);
 }
 
 TEST_CASE("The chain of wakers leads back to an interrupt", "[waits]") {
@@ -90,14 +97,16 @@ TEST_CASE("The longest waits come first, and those of unknown beginning last", "
     const Profile profile = chainOfThreeThreads().load();
     const auto listed = [&](std::optional<ValueRange> range) {
         std::vector<Nanoseconds> lengths;
-        for (const ClippedWait& entry : measureWaits(profile, {}, range).longest) {
-            lengths.push_back(entry.length);
+        const ResultTable table = longestWaits({profile}, range);
+        lengths.resize(table.size());
+        for (std::size_t row = 0; row < table.size(); ++row) {
+            lengths[row] = *valueIn(table, row, "Length");
         }
         return lengths;
     };
     CHECK(listed({}) == std::vector<Nanoseconds>{650, 420, 360, 150, 1, 100});
     CHECK(listed(ValueRange{200, 500}) == std::vector<Nanoseconds>{420, 360});
-    CHECK(measureWaits(profile, {}).histogram.count() == 4);
+    CHECK(waitLengths({profile}).histogram.count() == 4);
 }
 
 TEST_CASE("Totals count in the whole trace, and a range says what it leaves out", "[waits]") {
@@ -149,6 +158,36 @@ TEST_CASE("Wall-clock time shares a thread's running time among its cycle sample
     CHECK(running("ip == 0x10") == 300);
 }
 
+TEST_CASE("A report clips waits to the range, as an export does", "[waits]") {
+    const Scope scope{
+        loadProfile(sourcePath("resources/demos/orders/perf.data")),
+        {.range = TimeRange{4'887'700'000'000, 4'887'710'000'001}, .weight = "offcpu"}};
+    const double reported = totalIn(makeReport(scope, {}), "offcpu_ns");
+    CHECK(reported == Approx(42.8e6).margin(0.05e6));
+    CHECK(reported == offCpuTime(scope.profile, scope.selection));
+}
+
+TEST_CASE("comm is the name at that time, in every table", "[waits]") {
+    SchedulerWriter writer;
+    writer.addClock(true);
+    writer.name(101, "first");
+    writer.switchIn(SchedulerWriter::on(101, 1000));
+    writer.switchOut(SchedulerWriter::on(101, 1100), false);
+    writer.switchIn(SchedulerWriter::on(101, 1300));
+    writer.comm(SchedulerWriter::on(101, 1350), "second");
+    writer.switchOut(SchedulerWriter::on(101, 1400), false);
+    writer.switchIn(SchedulerWriter::on(101, 1450));
+    writer.exit(SchedulerWriter::on(101, 1500));
+    const auto [name, waited, ran] =
+        GENERATE(table<std::string, double, double>({{"first", 200, 150}, {"second", 50, 100}}));
+    const Scope scope{writer.load(), {.filter = "comm == " + name, .weight = "wall"}};
+
+    CHECK(totalIn(makeReport(scope, {}), "offcpu_ns") == waited);
+    CHECK(totalIn(makeReport(scope, {}), "oncpu_ns") == ran);
+    CHECK(totalIn(waitsByStack(scope), "Off CPU") == waited);
+    CHECK(totalIn(timesByThread(scope), "Wall") == waited + ran);
+}
+
 TEST_CASE("The known waits of the orders program lead the table", "[waits]") {
     const auto path = referenceTrace("recorded/offcpu-direct.data");
     if (!path) {
@@ -157,13 +196,10 @@ TEST_CASE("The known waits of the orders program lead the table", "[waits]") {
     LoadOptions options;
     options.symbols.symfs = *referenceTrace("symfs");
     const Profile profile = loadProfile(*path, options);
-    const std::vector<WaitPlace> places = placesOfWaits(profile, sumWaits(profile, {}).totals);
+    const ResultTable places = waitsByStack({profile});
     const auto meanMilliseconds = [&](const std::string& function) {
-        const auto place = std::ranges::find_if(places, [&](const WaitPlace& candidate) {
-            return siteLabel(profile, candidate.site).find(function) != std::string::npos;
-        });
-        REQUIRE(place != places.end());
-        return *place->sum.mean() / 1'000'000;
+        return *valueIn(places, positionWith(places, "Blocking stack", function), "Mean") /
+               1'000'000;
     };
     CHECK(meanMilliseconds("flush_ledger") == 12);
     CHECK(meanMilliseconds("wait_for_supplier") == 40);

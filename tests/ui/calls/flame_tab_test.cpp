@@ -1,4 +1,5 @@
 #include "tests/support/named_stacks.h"
+#include "tests/support/results.h"
 #include "tests/ui/support/window_fixture.h"
 #include "ui/views/common/result_view.h"
 #include "ui/views/common/widgets.h"
@@ -73,8 +74,7 @@ TEST_CASE_METHOD(FlameFixture, "the selected function is also that of the flat l
     window.find<QComboBox>("treeShape").setCurrentText("Flat list");
     window.settle();
     CHECK(window.session().currentFunction() == FunctionKey{"reply", "//anon"});
-    CHECK(std::get<std::string>(window.find<ResultView>("Callers").table().rows.at(0)[0].value) ==
-          "serve");
+    CHECK(shownIn(window.find<ResultView>("Callers").table(), "Called by").at(0) == "serve");
 }
 
 TEST_CASE_METHOD(FlameFixture, "the zoom outlives new names", "[calls]") {
@@ -166,8 +166,7 @@ TEST_CASE_METHOD(FlameFixture, "transforms are steps of the history, and chips r
 TEST_CASE_METHOD(FlameFixture, "a box leads to its function's samples", "[calls]") {
     click("<b>format</b>");
     press(Qt::Key_L);
-    const SampleSet samples =
-        selectSamples(window.session().profile(), window.session().selection());
+    const RowSet samples = selectSamples(window.session().profile(), window.session().selection());
     REQUIRE(samples.size() == 1);
     CHECK(samples[0] == 3);
     CHECK_FALSE(view.isVisible());
@@ -180,15 +179,19 @@ TEST_CASE_METHOD(FlameFixture, "a baseline brings the table of changes, and can 
         before.add("main;serve;parse;scan", 10).add("main;gone", 15).save());
     window.settle();
     const ResultTable& changes = window.find<ResultView>("Changed functions").table();
-    CHECK(std::get<std::string>(changes.rows[0][0].value) == "gone");
-    CHECK(changes.rows[0][1].text == "−60.00 pp (vanished)");
+    CHECK(shownIn(changes, "Function").at(0) == "gone");
+    CHECK(shownIn(changes, "Self change").at(0) == "−60.00 pp (vanished)");
     CHECK(box("gone") == nullptr);
 
     window.find<QComboBox>("compareBy").setCurrentIndex(1);
     window.find<QComboBox>("widths").setCurrentIndex(1);
     window.settle();
-    CHECK(std::get<std::string>(changes.rows[0][0].value) == "sys_write");
+    CHECK(shownIn(changes, "Function").at(0) == "sys_write");
     CHECK(box("gone")->width == 0.6);
+    CHECK(window.session().scope().compareBy == CompareBy::Absolute);
+    window.showTab("tree");
+    CHECK(window.find<QComboBox>("compareBy").currentIndex() == 1);
+    window.showTab("flame");
 
     window.session().clearBaseline();
     window.settle();

@@ -1,4 +1,5 @@
 #include "tests/support/named_stacks.h"
+#include "tests/support/results.h"
 #include "tests/ui/support/window_fixture.h"
 #include "ui/views/common/result_view.h"
 #include "ui/views/tree/call_tree_view.h"
@@ -161,14 +162,14 @@ TEST_CASE("the flat list shows callers and callees, and goes to them", "[calls]"
     TreeWindow window(addServer(trace));
     window.choose("treeShape", "Flat list");
     auto& callers = window.find<ResultView>("Callers");
-    REQUIRE(callers.table().rows.size() == 2);
-    CHECK(std::get<std::uint64_t>(callers.table().rows[1][1].value) == 20);
+    REQUIRE(callers.table().size() == 2);
+    CHECK(valueIn(callers.table(), 1, "Cost") == 20);
 
     callers.setCurrentRow(1);
     QTest::keyClick(&callers, Qt::Key_Return);
     window.settle();
     CHECK(window.session().currentFunction()->label == "log");
-    CHECK(window.find<ResultView>("Callees").table().rows.size() == 2);
+    CHECK(window.find<ResultView>("Callees").table().size() == 2);
 }
 
 TEST_CASE("each event has columns, and any two a ratio", "[calls]") {

@@ -23,8 +23,11 @@ void dragOver(Chart& chart, QPoint from, QPoint to) {
 TEST_CASE("A histogram gives its numbers and selects values", "[charts]") {
     const std::vector<std::uint64_t> values{10, 100, 100, 1000};
     HistogramChart chart("Latency", Unit::Cycles, "Samples");
-    chart.setData(logHistogram(values, std::vector<std::uint8_t>{0, 0, 1, 1}, 2), summarize(values),
-                  {{"L1", Qt::blue}, {"RAM", Qt::red}});
+    Histogram histogram(2);
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        histogram.add(values[index], index / 2);
+    }
+    chart.setData(histogram, summarize(values), {{"L1", Qt::blue}, {"RAM", Qt::red}});
     showChart(chart);
     ValueRange selected;
     QObject::connect(&chart, &HistogramChart::rangeSelected,

@@ -15,10 +15,11 @@ namespace perfscope::test {
 TEST_CASE("A result table sorts by value, and reports its own row numbers", "[shell]") {
     Session session;
     ResultView view(session, "Waits");
-    view.setTable({{{"Name"}, {"Wait", Unit::Nanoseconds}},
-                   {{{"=cmd()"}, {std::uint64_t{900}}},
-                    {{"absent"}, {}},
-                    {{"a,b"}, {std::uint64_t{12'000'000}}}}});
+    using Row = std::pair<std::string, FieldValue>;
+    TableOf<Row> table({{"=cmd()", 900}, {"absent", {}}, {"a,b", 12'000'000}});
+    table.add({"Name"}, &Row::first);
+    table.add({"Wait", Unit::Nanoseconds}, &Row::second);
+    view.setTable(table);
     view.show();
     const QHeaderView& header = *view.horizontalHeader();
     QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, {header.sectionPosition(1) + 12, 5});

@@ -1,3 +1,5 @@
+#include "core/decoders/dtl/dispatch_reasons.h"
+#include "core/query/dispatch/dispatch_tables.h"
 #include "tests/support/dispatch_writer.h"
 #include "tests/ui/timeline/timeline_probe.h"
 #include "ui/views/charts/bar_chart.h"
@@ -5,7 +7,6 @@
 #include "ui/views/charts/histogram_chart.h"
 #include "ui/views/common/result_view.h"
 #include "ui/views/common/theme.h"
-#include "ui/views/dispatch/reason_colors.h"
 
 #include <QLabel>
 #include <QTabBar>
@@ -143,9 +144,9 @@ TEST_CASE("The hypervisor lane shows single entries, by either reason", "[dispat
 
     timeline.view.viewport().setWindow({7 * kMillisecond - 1000, 7 * kMillisecond + 5000});
     const QPoint wakeUp = at(kIdleVcpu, 7 * kMillisecond + 2100);
-    CHECK(timeline.colorAt(wakeUp) == reasonColor(ReasonKind::Preempt, 2).rgb());
+    CHECK(timeline.colorAt(wakeUp) == theme().of(tintOfReason(ReasonKind::Preempt, 2)).rgb());
     window.trigger("Colour steal by dispatch reason", &timeline.view);
-    CHECK(timeline.colorAt(wakeUp) == reasonColor(ReasonKind::Dispatch, 10).rgb());
+    CHECK(timeline.colorAt(wakeUp) == theme().of(tintOfReason(ReasonKind::Dispatch, 10)).rgb());
 }
 
 TEST_CASE("Zoomed out, the lane shows the share of steal, and never a loss as running",

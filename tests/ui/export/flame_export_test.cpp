@@ -5,9 +5,12 @@
 #include "ui/models/qt_text.h"
 
 #include <QApplication>
+#include <QDialog>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QRectF>
 #include <QTimer>
+#include <QXmlStreamAttributes>
 #include <QXmlStreamReader>
 
 #include <map>
@@ -23,7 +26,7 @@ struct ReadBox {
 };
 
 /// By the first line of the title.
-std::map<std::string, ReadBox> readBoxes(const ExportSource& source) {
+std::map<std::string, ReadBox> readBoxes(const Scope& source) {
     QXmlStreamReader reader(QByteArray::fromStdString(exported("svg", source)));
     std::map<std::string, ReadBox> boxes;
     while (!reader.atEnd()) {
@@ -65,12 +68,12 @@ TEST_CASE("The SVG's boxes are as wide as their cost, above their callers", "[ex
 TEST_CASE("Against a baseline, what grew is red and what shrank is blue", "[export]") {
     const Profile now = NamedStacks().add("main;grew", 9).add("main;shrank", 1).load();
     const Profile before = NamedStacks().add("main;shrank", 50).add("main;grew", 50).load();
-    ExportSource source{now, {}, {}, {{before, {.event = EventId{0}}, "before"}}};
+    Scope source{now, {}, {}, {{before, {.event = EventId{0}}, "before"}}};
     auto boxes = readBoxes(source);
     CHECK(boxes.at("grew").fill.red() > boxes.at("grew").fill.blue());
     CHECK(boxes.at("shrank").fill.red() < boxes.at("shrank").fill.blue());
 
-    source.baseline->compareBy = CompareBy::Absolute;
+    source.compareBy = CompareBy::Absolute;
     boxes = readBoxes(source);
     CHECK(boxes.at("grew").fill.red() < boxes.at("grew").fill.blue());
 }

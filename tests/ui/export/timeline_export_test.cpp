@@ -8,6 +8,8 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QJsonParseError>
+#include <QJsonValue>
 
 #include <cmath>
 #include <map>
@@ -24,7 +26,7 @@ struct ReadEvent {
 /// By "process/lane".
 using ReadLanes = std::map<std::string, std::vector<ReadEvent>>;
 
-ReadLanes readLanes(const ExportSource& source) {
+ReadLanes readLanes(const Scope& source) {
     QJsonParseError error;
     const QJsonDocument document =
         QJsonDocument::fromJson(QByteArray::fromStdString(exported("trace-json", source)), &error);

@@ -1,3 +1,4 @@
+#include "tests/support/results.h"
 #include "tests/ui/support/details.h"
 #include "tests/ui/support/shop_trace.h"
 #include "tests/ui/support/window_fixture.h"
@@ -15,7 +16,8 @@ namespace perfscope::test {
 namespace {
 
 std::string statusOfFirstBinary(WindowFixture& app) {
-    return std::get<std::string>(app.find<ResultView>("Binaries").table().rows.at(0).at(3).value);
+    const ResultTable& table = app.find<ResultView>("Binaries").table();
+    return table.columns.at(3).displayAt(table.rowAt(0));
 }
 
 } // namespace
@@ -31,11 +33,11 @@ TEST_CASE("Info gives each binary's share, and says how to fill other tabs", "[s
     }
     WindowFixture app(trace);
     app.showTab("info");
-    const auto& rows = app.find<ResultView>("Binaries").table().rows;
-    REQUIRE(rows.size() == 2);
-    CHECK(std::get<std::string>(rows[1][0].value) == "main");
-    CHECK(std::get<double>(rows[1][1].value) == 0.25);
-    CHECK(std::get<double>(rows[1][2].value) == 1.0);
+    const ResultTable& table = app.find<ResultView>("Binaries").table();
+    REQUIRE(table.size() == 2);
+    CHECK(table.columns[0].displayAt(table.rowAt(1)) == "main");
+    CHECK(table.columns[1].numberAt(table.rowAt(1)) == 0.25);
+    CHECK(table.columns[2].numberAt(table.rowAt(1)) == 1.0);
     CHECK_THAT(shownDetail(app.find<DetailsView>("Facts"), "Off-CPU"),
                ContainsSubstring("perf record"));
 }

@@ -6,6 +6,7 @@
 #include "ui/models/window/filter_completion.h"
 
 #include <QCoreApplication>
+#include <QEventLoop>
 
 namespace perfscope::test {
 namespace {
@@ -73,10 +74,10 @@ TEST_CASE_METHOD(ShopSession, "The history holds selections and stack changes", 
     session.addFilter("cpu == 0");
     session.addTransform({.name = "main"});
     session.addFilter("tid == 101");
-    CHECK(session.snapshot().samples({}).size() == 250);
+    CHECK(session.scope().samples({})->size() == 250);
     session.goBack();
-    CHECK(session.snapshot().samples({}).size() == 500);
-    CHECK(&session.snapshot().samples({}) == &session.snapshot().samples({}));
+    CHECK(session.scope().samples({})->size() == 500);
+    CHECK(session.scope().samples({}) == session.scope().samples({}));
     session.goBack();
     CHECK(session.shape().transforms.empty());
     session.goForward();
@@ -142,12 +143,14 @@ TEST_CASE_METHOD(ShopSession, "The copied command selects the same samples", "[s
     session.setSelection({EventId{0}, TimeRange{kShopStart, kShopStart + 40 * kShopStep},
                           R"x(comm == "baker" || comm == "it's $(exit)")x"});
     session.addTransform({.name = "main"});
-    const ReopeningCommand command = reopeningCommand(session, "");
-    CHECK(command.omitted == std::vector<std::string>{"the changes to stacks"});
+    TableCommand command = windowCommand(session, "");
+    const std::string line = commandLine(session, command);
+    CHECK(command.omitted.empty());
 
-    const ProgramResult words = runProgram({"sh", "-c", "printf '%s\\t' " + command.line});
+    const ProgramResult words = runProgram({"sh", "-c", "printf '%s\\t' " + line});
     std::vector<std::string> arguments = splitTable(words.out + "--fields=tid\n").front();
     arguments.front() = "samples";
+    CHECK(std::erase(arguments, "--focus") + std::erase(arguments, "main") == 2);
     CHECK(splitTable(runPerfscope(arguments).out).size() == 1 + 10);
 }
 

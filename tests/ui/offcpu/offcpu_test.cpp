@@ -1,11 +1,13 @@
+#include "core/query/waits/wait_description.h"
+#include "tests/support/results.h"
 #include "tests/support/scheduler_writer.h"
 #include "tests/ui/support/window_fixture.h"
-#include "ui/models/offcpu/wait_navigation.h"
+#include "ui/models/navigation.h"
 #include "ui/views/charts/histogram_chart.h"
 #include "ui/views/common/details_view.h"
 #include "ui/views/common/result_view.h"
+#include "ui/views/common/theme.h"
 #include "ui/views/offcpu/offcpu_tab.h"
-#include "ui/views/offcpu/state_colors.h"
 #include "ui/views/timeline/timeline_view.h"
 #include "ui/views/timeline/track_area.h"
 
@@ -53,11 +55,6 @@ public:
     }
 };
 
-std::uint64_t firstAmountUnder(const ResultTable& table, const QString& title) {
-    const auto column = std::ranges::find(table.columns, title, &ResultColumn::title);
-    return std::get<std::uint64_t>(table.rows.at(0).at(column - table.columns.begin()).value);
-}
-
 } // namespace
 
 TEST_CASE("The timeline draws each state in its colour", "[offcpu]") {
@@ -66,9 +63,9 @@ TEST_CASE("The timeline draws each state in its colour", "[offcpu]") {
         const QPoint pixel = window.pixelOfState(103, time);
         return window.tracks().grab().toImage().pixelColor(pixel).rgb();
     };
-    CHECK(colorAt(1050) == colorOfState(ThreadState::Running).rgb());
-    CHECK(colorAt(1300) == colorOfState(ThreadState::Uninterruptible).rgb());
-    CHECK(colorAt(1800) == colorOfState(ThreadState::Preempted).rgb());
+    CHECK(colorAt(1050) == theme().of(tintOfState(ThreadState::Running)).rgb());
+    CHECK(colorAt(1300) == theme().of(tintOfState(ThreadState::Uninterruptible)).rgb());
+    CHECK(colorAt(1800) == theme().of(tintOfState(ThreadState::Preempted)).rgb());
 }
 
 TEST_CASE("A click on a wait names its waker, and the chain can be followed", "[offcpu]") {
@@ -77,7 +74,7 @@ TEST_CASE("A click on a wait names its waker, and the chain can be followed", "[
     window.settle();
     CHECK(window.inspected("Off CPU for") == "650 ns");
     CHECK(window.inspected("Woken by") == "writer (102)");
-    CHECK(window.page(OffCpuTab::Wakers).table().rows.size() == 3);
+    CHECK(window.page(OffCpuTab::Wakers).table().size() == 3);
 
     window.trigger("Go to the Waker");
     CHECK(window.inspected("Thread") == "writer (102)");
@@ -93,10 +90,10 @@ TEST_CASE("The tab follows the time range and the filter", "[offcpu]") {
     window.session().setRange(TimeRange{1050, 1300});
     window.session().setFilter("tid == 101");
     const ResultTable& table = window.page(OffCpuTab::Threads).table();
-    REQUIRE(table.rows.size() == 1);
-    CHECK(firstAmountUnder(table, "Wall") == 250);
-    CHECK(firstAmountUnder(table, "Running") == 50);
-    CHECK(firstAmountUnder(table, "Sleeping") == 200);
+    REQUIRE(table.size() == 1);
+    CHECK(valueIn(table, 0, "Wall") == 250);
+    CHECK(valueIn(table, 0, "Running") == 50);
+    CHECK(valueIn(table, 0, "Sleeping") == 200);
 }
 
 TEST_CASE("A bar of the histogram lists its waits, and a row leads to one", "[offcpu]") {
@@ -105,7 +102,7 @@ TEST_CASE("A bar of the histogram lists its waits, and a row leads to one", "[of
     QTest::mouseClick(&histogram, Qt::LeftButton, {}, histogram.pixelOf(650));
     window.settle();
     auto& longest = window.find<ResultView>("Longest waits");
-    REQUIRE(longest.table().rows.size() == 1);
+    REQUIRE(longest.table().size() == 1);
 
     QTest::mouseClick(longest.viewport(), Qt::LeftButton, {},
                       longest.visualRect(longest.model()->index(0, 0)).center());
@@ -118,10 +115,10 @@ TEST_CASE("The tab says how much of the totals a range leaves out", "[offcpu]") 
     writer.offCpu(5000, 101, 100, 1000, {0x10});
     writer.offCpu(std::nullopt, 100, 101, 300, {0x10});
     OffCpuWindow window(writer);
-    CHECK(firstAmountUnder(window.page(OffCpuTab::Stacks).table(), "Off CPU") == 1300);
+    CHECK(valueIn(window.page(OffCpuTab::Stacks).table(), 0, "Off CPU") == 1300);
 
     window.session().setRange(TimeRange{4500, 5000});
-    CHECK(firstAmountUnder(window.page(OffCpuTab::Stacks).table(), "Off CPU") == 500);
+    CHECK(valueIn(window.page(OffCpuTab::Stacks).table(), 0, "Off CPU") == 500);
     CHECK_THAT(window.find<QLabel>("caveat").text().toStdString(), ContainsSubstring("300 ns"));
 }
 

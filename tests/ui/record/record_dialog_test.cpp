@@ -8,6 +8,7 @@
 #include <QPointer>
 #include <QRadioButton>
 #include <QTest>
+#include <Qt>
 
 namespace perfscope::test {
 namespace {
@@ -169,7 +170,7 @@ TEST_CASE("The presets that need no special hardware record with the real perf",
     CHECK_FALSE(trace.notices.hasDamage());
     REQUIRE(trace.samples.size() > 0);
     CHECK(trace.samples.cpu[0] != kNoCpu);
-    CHECK((trace.extension<Schedule>() != nullptr) == (preset == "CPU and waits"));
+    CHECK((trace.decoded.schedule != nullptr) == (preset == "CPU and waits"));
 }
 
 TEST_CASE("A command that fails, or cannot start, keeps the dialog open", "[record]") {

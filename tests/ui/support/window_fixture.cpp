@@ -4,6 +4,9 @@
 #include "ui/views/window/tab_area.h"
 
 #include <QAction>
+#include <QClipboard>
+#include <QCoreApplication>
+#include <QGuiApplication>
 #include <QTest>
 
 namespace perfscope::test {
@@ -34,6 +37,12 @@ WindowFixture::~WindowFixture() {
     session_.close();
     QCoreApplication::processEvents();
     waitForBackgroundJobs();
+}
+
+ProgramResult WindowFixture::runCopiedCommand(const std::string& more) {
+    return runProgram({"bash", "-c",
+                       R"(perfscope() { env -u COLUMNS "$PERFSCOPE_PROGRAM" "$@"; }; )" +
+                           QGuiApplication::clipboard()->text().toStdString() + " " + more});
 }
 
 void WindowFixture::showTab(const std::string& name) {

@@ -7,6 +7,7 @@
 #include "ui/models/session.h"
 
 #include <QMainWindow>
+#include <QWidget>
 
 #include <memory>
 
@@ -31,6 +32,9 @@ public:
     void showTab(const std::string& name);
     /// Triggers the action with this text, less its "&", wherever it is in `owner`, and settles.
     void trigger(const QString& text, QWidget* owner = nullptr);
+
+    /// Runs the clipboard's text in a shell, with more options.
+    static ProgramResult runCopiedCommand(const std::string& more = {});
 
     /// The first visible widget of this type, and of this object name if one is given.
     template <typename Widget>

@@ -14,11 +14,16 @@
 #include "ui/views/window/start_page.h"
 #include "ui/views/window/tab_area.h"
 
+#include <QAbstractButton>
 #include <QApplication>
 #include <QComboBox>
+#include <QCoreApplication>
 #include <QMenuBar>
 #include <QMimeData>
+#include <QRegularExpression>
 #include <QTest>
+#include <QToolButton>
+#include <QUrl>
 
 #include <set>
 
@@ -101,7 +106,7 @@ TEST_CASE("Open, zoom, select, filter and inspect", "[shell]") {
 TEST_CASE("The inspector shows what was pointed at last", "[shell]") {
     WindowFixture app(shopTrace());
     const auto& inspector = app.find<DetailsView>("Inspector");
-    app.session().setRange(parseTimeRange("5.1,5.2"));
+    app.session().setRange(parseTimeBounds("5.1,5.2").in(app.session().trace()));
     app.settle();
     CHECK(shownDetail(inspector, "To") == "5.200000000 s");
     app.session().setCurrentSample(4);

@@ -9,27 +9,6 @@
 namespace perfscope {
 namespace {
 
-bool isNamedBy(const CallLabels& labels, const Profile& current, const Profile& baseline) {
-    return labels.profile(Side::Current).names == current.names &&
-           labels.profile(Side::Baseline).names == baseline.names;
-}
-
-std::shared_ptr<const CallPaths> sharedPaths(const Snapshot& snapshot, const Profile& baseline,
-                                             const std::stop_token& stop) {
-    static std::mutex mutex;
-    static std::weak_ptr<const CallPaths> latest;
-    std::unique_lock lock(mutex);
-    std::shared_ptr<const CallPaths> paths = latest.lock();
-    lock.unlock();
-    if (!paths || paths->shape() != snapshot.shape ||
-        !isNamedBy(paths->labels(), snapshot.profile, baseline)) {
-        paths = std::make_shared<const CallPaths>(snapshot.profile, snapshot.shape, baseline, stop);
-        lock.lock();
-        latest = paths;
-    }
-    return paths;
-}
-
 /// Whether the totals are so far apart that unchanged functions seem to have changed their share.
 bool skewsShares(std::uint64_t total, std::uint64_t baseline) {
     constexpr double kNotableFactor = 1.2;
@@ -44,17 +23,8 @@ CallModel::CallModel(Session& session, QObject* parent)
     session.onChange(kCostChanges, this, [this] { costsAreCurrent_ = false; });
 }
 
-CallCosts callCostsOf(const Snapshot& snapshot, CostSplit split, WithBaseline withBaseline,
-                      const std::stop_token& stop) {
-    const bool compares = withBaseline == WithBaseline::Yes && snapshot.baseline;
-    return callCosts(
-        sharedPaths(snapshot, compares ? snapshot.baseline->profile : snapshot.profile, stop),
-        snapshot.selection, compares ? std::optional(snapshot.baseline->selection) : std::nullopt,
-        split, stop);
-}
-
 bool numbersAlike(const CallLabels& first, const CallLabels& second) {
-    return isNamedBy(first, second.profile(Side::Current), second.profile(Side::Baseline));
+    return first.areOf(second.profile(Side::Current), second.profile(Side::Baseline));
 }
 
 std::map<Label, Label> renumberLabels(const CallLabels& from, std::span<const Label> wanted,
@@ -87,7 +57,7 @@ FunctionKey functionKey(const CallLabels& labels, Label label) {
 
 bool isFunction(const CallLabels& labels, Label label, const FunctionKey& key) {
     return (key.binary.empty() || labels.binaryPath(label) == key.binary) &&
-           labels.name(label) == key.label;
+           labels.isCalled(label, key.label);
 }
 
 QString summarizeCosts(const CallCosts& costs, CompareBy by) {

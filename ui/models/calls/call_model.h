@@ -17,8 +17,7 @@ class CallModel : public SessionModel {
 public:
     explicit CallModel(Session& session, QObject* parent = nullptr);
 
-    CompareBy compareBy() const { return compareBy_; }
-    void setCompareBy(CompareBy by) { setOption(compareBy_, by); }
+    CompareBy compareBy() const { return session().compareBy(); }
 
 protected:
     template <typename Value>
@@ -34,15 +33,8 @@ protected:
     void setCostsAreCurrent(bool current) { costsAreCurrent_ = current; }
 
 private:
-    CompareBy compareBy_ = CompareBy::Share;
     bool costsAreCurrent_ = false;
 };
-
-enum class WithBaseline { No, Yes };
-
-/// Call it off the GUI thread. Results for the same names and shape share their CallPaths.
-CallCosts callCostsOf(const Snapshot& snapshot, CostSplit split, WithBaseline withBaseline,
-                      const std::stop_token& stop);
 
 /// Whether a Label means the same in both.
 bool numbersAlike(const CallLabels& first, const CallLabels& second);

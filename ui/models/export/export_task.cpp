@@ -34,14 +34,8 @@ void ExportTask::startOnceNamed() {
         return;
     }
     isWaiting_ = false;
-    const Snapshot snapshot = session_.snapshot();
-    ExportSource source{snapshot.profile, snapshot.selection, snapshot.shape};
-    if (snapshot.baseline && format_.compares) {
-        source.baseline = {snapshot.baseline->profile, snapshot.baseline->selection,
-                           snapshot.baseline->label};
-    }
     runner_.run(
-        [source, write = format_.write, target = target_,
+        [source = session_.scope(), write = format_.write, target = target_,
          input = session_.path()](const std::stop_token& stop) {
             OutputFile out(target, input);
             ExportResult result = write(source, out, stop);

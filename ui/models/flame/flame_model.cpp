@@ -1,5 +1,8 @@
 #include "ui/models/flame/flame_model.h"
 
+#include "core/query/calls/function_tables.h"
+#include "ui/models/result_model.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -57,20 +60,18 @@ struct FlameModel::Job {
     bool keepsCosts = false;
     FlameRequest request;
     std::string search;
-    CompareBy compareBy = CompareBy::Share;
 
-    Result operator()(const Snapshot& snapshot, const std::stop_token& stop) const {
+    Result operator()(const Scope& scope, const std::stop_token& stop) const {
         Result result = keepsCosts ? last : Result{};
         if (!result.costs) {
             result.costs = std::make_shared<const CallCosts>(
-                callCostsOf(snapshot, CostSplit::ByStack, WithBaseline::Yes, stop));
+                callCostsOf(scope, CostSplit::ByStack, WithBaseline::Yes, stop));
         }
         updateGraph(result, stop);
         updateMatches(result, stop);
-        if (result.costs->baseline() != nullptr &&
-            (!result.changes || result.changes->by != compareBy)) {
-            result.changes = std::make_shared<const Changes>(
-                Changes{compareBy, changeTable(result.costs, compareBy, stop)});
+        if (result.costs->baseline() != nullptr && !result.changes) {
+            result.changes = std::make_shared<const ResultTable>(
+                forShowing(changedFunctions(result.costs, scope.compareBy, stop)));
         }
         return result;
     }
@@ -120,7 +121,7 @@ void FlameModel::fitWidth(int pixels) {
 }
 
 void FlameModel::refresh() {
-    query(Job{result_, costsAreCurrent(), request_, search_, compareBy()}, [this](Result result) {
+    query(Job{result_, costsAreCurrent(), request_, search_}, [this](Result result) {
         request_.zoom = result.request.zoom;
         setCostsAreCurrent(true);
         replaceResult(std::move(result));

@@ -3,7 +3,6 @@
 
 #include "core/query/calls/flame_graph.h"
 #include "ui/models/calls/call_model.h"
-#include "ui/models/calls/function_table.h"
 
 namespace perfscope {
 
@@ -17,11 +16,6 @@ public:
         /// Of the stacks that hold any of them, whether or not their boxes are wide enough to see.
         std::uint64_t cost = 0;
     };
-    struct Changes {
-        CompareBy by = CompareBy::Share;
-        FunctionTable functions;
-    };
-
     using CallModel::CallModel;
     ~FlameModel() override;
 
@@ -30,7 +24,7 @@ public:
     /// Null without a search.
     const Matches* matches() const { return result_.matches.get(); }
     /// Null without a baseline.
-    const std::shared_ptr<const Changes>& changes() const { return result_.changes; }
+    const std::shared_ptr<const ResultTable>& changes() const { return result_.changes; }
 
     bool isInverted() const { return request_.inverted; }
     void setInverted(bool inverted);
@@ -51,7 +45,7 @@ private:
         FlameRequest request;
         std::shared_ptr<const FlameGraph> graph;
         std::shared_ptr<const Matches> matches;
-        std::shared_ptr<const Changes> changes;
+        std::shared_ptr<const ResultTable> changes;
     };
     struct Job;
 

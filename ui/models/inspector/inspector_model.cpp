@@ -1,7 +1,7 @@
 #include "ui/models/inspector/inspector_model.h"
 
 #include "core/query/describe.h"
-#include "core/query/grouping.h"
+#include "core/query/report.h"
 #include "ui/models/qt_text.h"
 
 #include <fmt/format.h>
@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kMostSummaryRows = 8;
 
-DetailSection selectionFacts(const Snapshot& now, const SampleSet& samples) {
+DetailSection selectionFacts(const Scope& now, const RowSet& samples) {
     const Trace& trace = *now.profile.trace;
     const TimeRange range = now.selection.range.value_or(trace.span);
     DetailSection facts{"Selection", {{"Samples", formatCount(samples.size())}}};
@@ -30,40 +30,35 @@ DetailSection selectionFacts(const Snapshot& now, const SampleSet& samples) {
     return facts;
 }
 
-/// `groups` are those of one event, by one field.
-DetailSection eventSummary(const Profile& profile, const Field& comm,
-                           std::span<const Group> groups) {
-    const Event& event = profile.trace->events[groups.front().event];
-    std::uint64_t period = 0;
-    for (const Group& group : groups) {
-        period += group.period;
-    }
-    DetailSection section{
-        event.name + " by command",
-        {{"All", formatQuantity(period, event.periodUnit), "The sum of the periods"}}};
-    for (const Group& group : groups.first(std::min(groups.size(), kMostSummaryRows))) {
-        const double share = static_cast<double>(group.period) / std::max<double>(period, 1);
-        section.rows.push_back(
-            {group.keys[0] ? comm.plain(profile, *group.keys[0]) : "unknown",
-             fmt::format("{}  ({})", formatQuantity(group.period, event.periodUnit),
-                         formatPercent(share)),
-             formatCount(group.samples, "sample")});
-    }
-    if (groups.size() > kMostSummaryRows) {
-        section.rows.push_back({"…", formatCount(groups.size() - kMostSummaryRows) + " more"});
-    }
-    return section;
-}
-
-std::vector<DetailSection> describeSelection(const Snapshot& now, const std::stop_token& stop) {
-    const SampleSet& samples = now.samples(stop);
-    std::vector<DetailSection> sections = {selectionFacts(now, samples)};
-    const Field comm = now.profile.trace->fields.require("comm");
-    const std::vector<Group> groups = groupSamples(now.profile, samples, {&comm, 1}, {}, stop);
-    for (auto first = groups.begin(); first != groups.end();) {
-        const auto last = std::ranges::upper_bound(groups, first->event, {}, &Group::event);
-        sections.push_back(eventSummary(now.profile, comm, {first, last}));
-        first = last;
+std::vector<DetailSection> describeSelection(const Scope& now, const std::stop_token& stop) {
+    std::vector<DetailSection> sections = {selectionFacts(now, *now.samples(stop))};
+    Scope scope = now;
+    scope.selection.weight = Selection().weight;
+    scope.baseline.reset();
+    const ResultTable table = makeReport(scope, {.by = {"comm"}}, stop);
+    const ResultColumn& period = table.column("period");
+    for (std::size_t begin = 0, end = 0; begin < table.size(); begin = end) {
+        const RowIndex first = table.rowAt(begin);
+        DetailSection section{table.column("event").displayAt(first) + " by command", {{}}};
+        std::uint64_t total = 0;
+        for (; end < table.size() &&
+               table.section->valueAt(table.rowAt(end)) == table.section->valueAt(first);
+             ++end) {
+            const RowIndex row = table.rowAt(end);
+            total += *period.valueAt(row);
+            if (end - begin < kMostSummaryRows) {
+                section.rows.push_back(
+                    {table.column("comm").displayAt(row),
+                     fmt::format("{}  ({})", period.displayAt(row),
+                                 formatPercent(table.share->numberAt(row))),
+                     formatCount(*table.column("samples").valueAt(row), "sample")});
+            }
+        }
+        section.rows.front() = {"All", period.display(first, total), "The sum of the periods"};
+        if (end - begin > kMostSummaryRows) {
+            section.rows.push_back({"…", formatCount(end - begin - kMostSummaryRows) + " more"});
+        }
+        sections.push_back(std::move(section));
     }
     return sections;
 }
@@ -101,7 +96,7 @@ void InspectorModel::refresh() {
         subject_ == Subject::Sample ? session().currentSample() : std::nullopt;
     query(
         [sample, given = subject_ == Subject::Given ? given_ : std::vector<DetailSection>()](
-            const Snapshot& now, const std::stop_token& stop) {
+            const Scope& now, const std::stop_token& stop) {
             if (sample) {
                 return describeSample(now.profile, *sample);
             }

@@ -1,7 +1,10 @@
 #include "ui/models/samples/sample_list.h"
 
 #include "core/base/output_file.h"
+#include "core/query/results/row_writer.h"
 #include "ui/models/qt_text.h"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -63,14 +66,8 @@ void SampleList::sortBy(const std::string& field, SortOrder order) {
 
 void SampleList::refresh() {
     query(
-        [field = sortField_, order = sortOrder_](const Snapshot& now, const std::stop_token& stop) {
-            SampleRows rows{now.profile, now.sharedSamples(stop)};
-            if (!field.empty()) {
-                rows.sorted = std::make_shared<Column<SampleIndex>>(
-                    sortSamples(now.profile, *rows.samples,
-                                now.profile.trace->fields.require(field), order, stop));
-            }
-            return rows;
+        [field = sortField_, order = sortOrder_](const Scope& now, const std::stop_token& stop) {
+            return sortedSamples(now, field, order, stop);
         },
         [this](SampleRows rows) {
             releaseInBackground(
@@ -98,12 +95,13 @@ void SampleList::copyRows(std::size_t begin, std::size_t end) {
     }
     chores_.run(
         [rows = rows_, fields = columns(), begin, end](const std::stop_token& stop) {
-            QString text;
-            const auto append = [&text](std::string_view piece) {
-                text += QString::fromUtf8(piece);
-            };
-            writeSampleRows(rows, begin, end, fields, RowFormat::Tsv, append, stop);
-            return text;
+            const std::vector<SampleIndex> chosen = rows.between(begin, end);
+            const auto samples =
+                std::make_shared<RowSet>(Column<RowIndex>(chosen.begin(), chosen.end()));
+            return QString::fromStdString(
+                rowsAsText(listRows({rows.profile, {}, stop}, rows.profile.trace->sampleRows(),
+                                    samples, fields),
+                           {}, stop));
         },
         [this](const QString& text) { Q_EMIT copied(text); });
 }
@@ -130,13 +128,26 @@ void SampleList::selectTimeOfRows(std::size_t begin, std::size_t end) {
         });
 }
 
+TableCommand SampleList::command() const {
+    return TableCommand::plain({"samples"})
+        .add("--fields", fmt::to_string(fmt::join(columnNames(), ",")))
+        .addOrder(sortField_, sortOrder_);
+}
+
 void SampleList::saveAsCsv(const std::filesystem::path& target) {
+    session().whenSettled(this, [this, target] { saveNamedRows(target); });
+}
+
+void SampleList::saveNamedRows(const std::filesystem::path& target) {
     saver_.run(
-        [rows = rows_, fields = columns(), target,
-         input = session().path()](const std::stop_token& stop) {
+        [scope = session().scope(), field = sortField_, order = sortOrder_, fields = columns(),
+         target, input = session().path()](const std::stop_token& stop) {
+            const SampleRows rows = sortedSamples(scope, field, order, stop);
             OutputFile file(target, input);
-            const auto write = [&file](std::string_view piece) { file.write(piece); };
-            writeSampleRows(rows, 0, rows.size(), fields, RowFormat::Csv, write, stop);
+            writeRows(
+                listRows({rows.profile, {}, stop}, scope.trace().sampleRows(),
+                         rows.sorted ? rows.sorted : rows.samples, fields),
+                {TableFormat::Csv}, [&file](std::string_view piece) { file.write(piece); }, stop);
             file.commit();
             return rows.size();
         },

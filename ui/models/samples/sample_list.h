@@ -1,9 +1,10 @@
 // The state of the Samples tab: its columns, and the selection's samples in the chosen order.
 #pragma once
 
-#include "core/query/sorting.h"
+#include "core/query/results/ordering.h"
 #include "ui/models/samples/sample_rows.h"
 #include "ui/models/session_model.h"
+#include "ui/models/window/command_line.h"
 
 #include <filesystem>
 #include <map>
@@ -37,6 +38,8 @@ public:
     void copyRows(std::size_t begin, std::size_t end);
     void selectTimeOfRows(std::size_t begin, std::size_t end);
 
+    TableCommand command() const;
+    /// It waits for the last names, which bring the lines and the inlined functions.
     void saveAsCsv(const std::filesystem::path& target);
     bool isSaving() const { return saver_.isRunning(); }
     void cancelSaving() { saver_.cancel(); }
@@ -50,6 +53,7 @@ Q_SIGNALS:
 private:
     void refresh() override;
     void findCurrentRow();
+    void saveNamedRows(const std::filesystem::path& target);
     std::vector<std::string> columnNames() const;
 
     SampleRows rows_;

@@ -38,8 +38,9 @@ std::vector<SamplePage::Cell> SamplePage::readCells(const Profile& profile, cons
                                                     std::span<const SampleIndex> samples) {
     std::vector<Cell> cells;
     try {
-        const auto values = readColumns(profile, samples, {&field, 1});
-        for (const FieldValue& value : values.front()) {
+        std::vector<FieldValue> values(samples.size());
+        field.read({profile}, samples, values);
+        for (const FieldValue& value : values) {
             std::string text = value ? field.display(profile, *value) : std::string();
             if (text.size() > kLongestCellText) {
                 text = text.substr(0, kLongestCellText) + "…";

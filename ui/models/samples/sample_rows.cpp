@@ -7,21 +7,6 @@
 #include <array>
 
 namespace perfscope {
-namespace {
-
-void appendSampleCell(std::string& out, const Profile& profile, const Field& field,
-                      std::uint64_t value, RowFormat format) {
-    if (!field.isText()) {
-        field.appendPlain(profile, value, out);
-    } else if (format == RowFormat::Csv) {
-        appendCsvText(out, field.plain(profile, value));
-    } else {
-        appendEscaped(out, field.plain(profile, value));
-    }
-}
-
-} // namespace
-
 std::vector<SampleIndex> SampleRows::between(std::size_t begin, std::size_t end) const {
     std::vector<SampleIndex> found;
     for (std::size_t row = begin; row < std::min(end, size()); ++row) {
@@ -31,52 +16,24 @@ std::vector<SampleIndex> SampleRows::between(std::size_t begin, std::size_t end)
 }
 
 std::optional<std::size_t> SampleRows::rowOf(SampleIndex sample) const {
-    const std::optional<std::size_t> position =
-        samples ? samples->positionOf(sample) : std::nullopt;
-    if (!position || !sorted) {
-        return position;
-    }
-    return std::ranges::find(*sorted, sample) - sorted->begin();
-}
-
-std::vector<std::vector<FieldValue>> readColumns(const Profile& profile,
-                                                 std::span<const SampleIndex> samples,
-                                                 std::span<const Field> fields) {
-    std::vector<std::vector<FieldValue>> columns;
-    for (const Field& field : fields) {
-        field.read(profile, samples, columns.emplace_back(samples.size()));
-    }
-    return columns;
-}
-
-void writeSampleRows(const SampleRows& rows, std::size_t begin, std::size_t end,
-                     std::span<const Field> fields, RowFormat format,
-                     const std::function<void(std::string_view)>& write,
-                     const std::stop_token& stop) {
-    const auto separatorAfter = [&](std::size_t column) {
-        return column + 1 < fields.size() ? static_cast<char>(format) : '\n';
-    };
-    std::string text;
-    for (std::size_t column = 0; column < fields.size(); ++column) {
-        (format == RowFormat::Csv ? appendCsvText : appendEscaped)(text, fields[column].name);
-        text += separatorAfter(column);
-    }
-    write(text);
-    for (std::size_t first = begin; first < end; first += SampleSet::kBlockSize) {
-        throwIfStopped(stop);
-        const auto samples = rows.between(first, std::min(end, first + SampleSet::kBlockSize));
-        const auto columns = readColumns(rows.profile, samples, fields);
-        text.clear();
-        for (std::size_t row = 0; row < samples.size(); ++row) {
-            for (std::size_t column = 0; column < fields.size(); ++column) {
-                if (const FieldValue value = columns[column][row]) {
-                    appendSampleCell(text, rows.profile, fields[column], *value, format);
-                }
-                text += separatorAfter(column);
-            }
+    std::optional<std::size_t> row = samples ? samples->positionOf(sample) : std::nullopt;
+    if (row && sorted) {
+        for (row = 0; (*sorted)[*row] != sample; ++*row) {
         }
-        write(text);
     }
+    return row;
+}
+
+SampleRows sortedSamples(const Scope& scope, const std::string& field, SortOrder order,
+                         const std::stop_token& stop) {
+    SampleRows rows{scope.profile, scope.samples(stop)};
+    if (!field.empty()) {
+        rows.sorted = std::make_shared<RowSet>(
+            sortRows(*rows.samples,
+                     columnOfField({scope.profile, {}, stop}, scope.trace().fields.require(field)),
+                     order, stop));
+    }
+    return rows;
 }
 
 std::vector<std::string> usualColumns(const Trace& trace, std::optional<EventId> event) {

@@ -1,6 +1,8 @@
-// The rows of the Samples tab: the selection in the chosen order, and stretches of it as text.
+// The rows of the Samples tab: the selection in the chosen order.
 #pragma once
 
+#include "core/query/results/ordering.h"
+#include "core/query/scope.h"
 #include "core/query/selection.h"
 
 #include <functional>
@@ -13,9 +15,9 @@ namespace perfscope {
 /// Cheap to copy, and safe to read from any thread.
 struct SampleRows {
     Profile profile;
-    std::shared_ptr<const SampleSet> samples;
+    std::shared_ptr<const RowSet> samples;
     /// Null for time order.
-    std::shared_ptr<const Column<SampleIndex>> sorted;
+    std::shared_ptr<const RowSet> sorted;
 
     std::size_t size() const { return samples ? samples->size() : 0; }
     SampleIndex operator[](std::size_t row) const {
@@ -26,18 +28,9 @@ struct SampleRows {
     std::optional<std::size_t> rowOf(SampleIndex sample) const;
 };
 
-/// For each field, its value in each of the samples.
-std::vector<std::vector<FieldValue>> readColumns(const Profile& profile,
-                                                 std::span<const SampleIndex> samples,
-                                                 std::span<const Field> fields);
-
-enum class RowFormat : char { Csv = ',', Tsv = '\t' };
-
-/// A header and the rows [begin, end), in pieces, with values as `perfscope samples` prints them.
-void writeSampleRows(const SampleRows& rows, std::size_t begin, std::size_t end,
-                     std::span<const Field> fields, RowFormat format,
-                     const std::function<void(std::string_view)>& write,
-                     const std::stop_token& stop);
+/// An empty `field` leaves them in time order.
+SampleRows sortedSamples(const Scope& scope, const std::string& field, SortOrder order,
+                         const std::stop_token& stop);
 
 /// The columns that suit the event: the usual ones, and those that set it apart.
 std::vector<std::string> usualColumns(const Trace& trace, std::optional<EventId> event);

@@ -4,9 +4,10 @@
 #include "core/query/filter.h"
 #include "core/symbols/short_name.h"
 #include "ui/models/qt_text.h"
-#include "ui/models/result_table.h"
+#include "ui/models/result_model.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

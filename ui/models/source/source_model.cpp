@@ -21,15 +21,15 @@ FunctionEntry entryOf(const Profile& profile, const RankedFunction& ranked, std:
                                        baseName(key.binary)))};
 }
 
-SourceResult findSource(const Snapshot& snapshot, const std::optional<FunctionKey>& wanted,
+SourceResult findSource(const Scope& scope, const std::optional<FunctionKey>& wanted,
                         std::span<const std::filesystem::path> folders,
                         const std::stop_token& stop) {
-    const Profile& profile = snapshot.profile;
+    const Profile& profile = scope.profile;
     if (!profile.names->files) {
         return {.remark =
                     "Naming was cancelled, so there is no function to show. Reload the trace."};
     }
-    const Costs costs = stackCosts(profile, snapshot.selection, CostSplit::ByStack, stop);
+    const Costs costs = stackCosts(profile, scope.selection, CostSplit::ByStack, stop);
     std::vector<RankedFunction> ranking = rankFunctions(profile, costs, stop);
     SourceResult result{.remark = costs.remark};
     std::optional<FunctionChoice> choice =
@@ -76,8 +76,8 @@ void SourceModel::addSourceFolder(const std::filesystem::path& folder) {
 
 void SourceModel::refresh() {
     query([wanted = session().currentFunction(), folders = folders_](
-              const Snapshot& snapshot,
-              const std::stop_token& stop) { return findSource(snapshot, wanted, folders, stop); },
+              const Scope& scope,
+              const std::stop_token& stop) { return findSource(scope, wanted, folders, stop); },
           [this](SourceResult result) { result_ = std::move(result); });
 }
 

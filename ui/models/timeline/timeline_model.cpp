@@ -6,15 +6,14 @@ namespace perfscope {
 
 namespace {
 
-std::shared_ptr<const SampleSet> samplesOfAllTime(const Snapshot& snapshot,
-                                                  const std::string& filter,
-                                                  const std::stop_token& stop) {
+std::shared_ptr<const RowSet> samplesOfAllTime(const Scope& scope, const std::string& filter,
+                                               const std::stop_token& stop) {
     // Where the tabs want the very same samples, they are found once.
-    if (!snapshot.selection.range && filter == snapshot.selection.filter) {
-        return snapshot.sharedSamples(stop);
+    if (!scope.selection.range && filter == scope.selection.filter) {
+        return scope.samples(stop);
     }
-    return std::make_shared<SampleSet>(selectSamples(
-        snapshot.profile, {.event = snapshot.selection.event, .filter = filter}, stop));
+    return std::make_shared<RowSet>(
+        selectSamples(scope.profile, {.event = scope.selection.event, .filter = filter}, stop));
 }
 
 } // namespace
@@ -24,23 +23,22 @@ TimelineModel::TimelineModel(Session& session)
 
 void TimelineModel::refresh() {
     query(
-        [kept = indexes_ ? *indexes_ : Indexes()](const Snapshot& snapshot,
-                                                  const std::stop_token& stop) {
-            const Trace& trace = *snapshot.profile.trace;
+        [kept = indexes_ ? *indexes_ : Indexes()](const Scope& scope, const std::stop_token& stop) {
+            const Trace& trace = *scope.profile.trace;
             auto next = std::make_shared<Indexes>(kept);
             if (!next->gaps) {
                 next->gaps = std::make_shared<GapIndex>(trace);
             }
-            if (!next->ofEvent || next->event != snapshot.selection.event) {
-                next->event = snapshot.selection.event;
+            if (!next->ofEvent || next->event != scope.selection.event) {
+                next->event = scope.selection.event;
                 next->ofEvent =
-                    std::make_shared<TrackIndex>(trace, samplesOfAllTime(snapshot, {}, stop), stop);
+                    std::make_shared<TrackIndex>(trace, samplesOfAllTime(scope, {}, stop), stop);
             }
-            const std::string& filter = snapshot.selection.filter;
+            const std::string& filter = scope.selection.filter;
             next->matches = filter.empty()
                                 ? next->ofEvent
                                 : std::make_shared<TrackIndex>(
-                                      trace, samplesOfAllTime(snapshot, filter, stop), stop);
+                                      trace, samplesOfAllTime(scope, filter, stop), stop);
             return next;
         },
         [this](std::shared_ptr<const Indexes> next) {
@@ -67,12 +65,11 @@ void HighlightModel::refresh() {
         return;
     }
     query(
-        [function = *session().currentFunction()](const Snapshot& snapshot,
-                                                  const std::stop_token& stop) {
-            const auto samples = std::make_shared<const SampleSet>(samplesInFunction(
-                snapshot.profile, *samplesOfAllTime(snapshot, snapshot.selection.filter, stop),
+        [function = *session().currentFunction()](const Scope& scope, const std::stop_token& stop) {
+            const auto samples = std::make_shared<const RowSet>(samplesInFunction(
+                scope.profile, *samplesOfAllTime(scope, scope.selection.filter, stop),
                 function.label, function.binary, stop));
-            return std::make_shared<const TrackIndex>(*snapshot.profile.trace, samples, stop);
+            return std::make_shared<const TrackIndex>(*scope.profile.trace, samples, stop);
         },
         [this](std::shared_ptr<const TrackIndex> next) {
             releaseInBackground(std::exchange(index_, std::move(next)));

@@ -3,7 +3,7 @@
 #include "core/base/parallel.h"
 #include "ui/models/qt_text.h"
 #include "ui/models/query_runner.h"
-#include "ui/models/result_table.h"
+#include "ui/models/result_model.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,25 +1,14 @@
 #include "ui/models/tree/tree_model.h"
 
+#include "core/query/calls/function_tables.h"
+#include "core/query/calls/tree_table.h"
+#include "core/query/results/row_writer.h"
+#include "ui/models/result_model.h"
+
 #include <algorithm>
 
 namespace perfscope {
 namespace {
-
-/// Each costs a pass over the samples, and a system-wide trace of tracepoints may have hundreds.
-constexpr std::size_t kEventsShownAtFirst = 4;
-
-std::set<EventId> mostSampledEvents(const Trace& trace) {
-    std::vector<EventId> events =
-        trace.eventsWhere([](const Event& event) { return event.sampleCount > 0; });
-    std::ranges::stable_sort(events, std::greater(),
-                             [&](EventId event) { return trace.events[event].sampleCount; });
-    events.resize(std::min(events.size(), kEventsShownAtFirst));
-    return {events.begin(), events.end()};
-}
-
-bool groupsTasks(TreeGrouping grouping) {
-    return grouping == TreeGrouping::Process || grouping == TreeGrouping::Thread;
-}
 
 /// The same rows under other names. One that has no counterpart gets a key that no row has.
 TreeOutline renumberOutline(TreeOutline outline, const CallLabels& from, const CallLabels& to) {
@@ -60,17 +49,17 @@ struct TreeModel::Job {
     TreeOrder order;
     std::set<EventId> events;
     std::optional<std::optional<SeriesRatio>> ratio;
-    CompareBy compareBy = CompareBy::Share;
 
-    Result operator()(const Snapshot& snapshot, const std::stop_token& stop) const {
+    Result operator()(const Scope& scope, const std::stop_token& stop) const {
         const bool keepsTree = keepsCosts && last->tree().options() == options;
-        const auto tree =
-            keepsTree
-                ? last->sharedTree()
-                : std::make_shared<const CallTree>(
-                      keepsCosts ? last->tree().sharedCosts() : findCosts(snapshot, stop), options);
+        const auto tree = keepsTree
+                              ? last->sharedTree()
+                              : std::make_shared<const CallTree>(
+                                    keepsCosts ? last->tree().sharedCosts()
+                                               : treeCosts(scope, options.grouping, events, stop),
+                                    options);
         Result result{.columns = std::make_shared<const TreeColumns>(
-                          tree, ratio.value_or(usualRatio(tree->costs())), compareBy)};
+                          tree, ratio.value_or(usualRatio(tree->costs())), scope.compareBy)};
         const bool isSameKind = last && last->tree().options().shape == options.shape &&
                                 last->tree().options().grouping == options.grouping;
         result.continues =
@@ -93,25 +82,11 @@ struct TreeModel::Job {
         result.outline = openOutline(*result.columns, result.order, wanted, stop);
         return result;
     }
-
-    std::shared_ptr<const CallCosts> findCosts(const Snapshot& snapshot,
-                                               const std::stop_token& stop) const {
-        const CostSplit split =
-            groupsTasks(options.grouping) ? CostSplit::ByStackAndTask : CostSplit::ByStack;
-        // The threads and binaries of another trace are not those of this one.
-        const bool hasOtherTrace =
-            snapshot.baseline && snapshot.baseline->profile.trace != snapshot.profile.trace;
-        const bool compares = !hasOtherTrace || options.grouping == TreeGrouping::None;
-        CallCosts costs =
-            callCostsOf(snapshot, split, compares ? WithBaseline::Yes : WithBaseline::No, stop);
-        addEventSeries(costs, snapshot.selection, {events.begin(), events.end()}, split, stop);
-        return std::make_shared<const CallCosts>(std::move(costs));
-    }
 };
 
 TreeModel::TreeModel(Session& session, QObject* parent)
     : CallModel(session, parent),
-      events_(mostSampledEvents(session.trace())),
+      events_(usualTreeEvents(session.trace())),
       opener_(session.activity()),
       neighbourFinder_(session.activity()),
       csvMaker_(session.activity()) {
@@ -152,7 +127,7 @@ void TreeModel::setRatio(const std::optional<SeriesRatio>& ratio) {
 
 void TreeModel::refresh() {
     query(Job{items_.columns(), items_.expandedOutline(), costsAreCurrent(), options_, order_,
-              events_, ratio_, compareBy()},
+              events_, ratio_},
           [this](Job::Result result) {
               opener_.cancel();
               neighbourFinder_.cancel();
@@ -213,17 +188,34 @@ void TreeModel::findNeighbours(Label function) {
     neighbourFinder_.run(
         [tree = items_.columns()->sharedTree(), function](const std::stop_token& stop) {
             return Neighbours{
-                neighbourTable(tree->costs(), *tree->callersOf(function, stop), tr("Called by")),
-                neighbourTable(tree->costs(), *tree->calleesOf(function, stop), tr("Calls"))};
+                forShowing(neighbourTable(*tree, tree->callersOf(function, stop), "Called by")),
+                forShowing(neighbourTable(*tree, tree->calleesOf(function, stop), "Calls")),
+                tree->costs().labels().name(function)};
         },
         [this](const Neighbours& neighbours) { Q_EMIT neighboursFound(neighbours); });
 }
 
+TableCommand TreeModel::command() const {
+    TableCommand command{
+        {"report", "--show", std::string(kTreeShapeNames[indexOf(options_.shape)])}};
+    if (options_.grouping != TreeGrouping::None) {
+        command.add("--of", std::string(kTreeGroupingNames[indexOf(options_.grouping)]));
+    }
+    command.add("--search", options_.search);
+    if (events_ != usualTreeEvents(session().trace()) || ratio_) {
+        command.omitted.emplace_back("the choice of columns");
+    }
+    return command;
+}
+
 void TreeModel::makeCsv(std::function<void(std::string)> done) {
     if (tree() != nullptr) {
-        csvMaker_.run([columns = items_.columns(), outline = items_.expandedOutline()](
-                          const std::stop_token&) { return outlineAsCsv(*columns, outline); },
-                      std::move(done));
+        csvMaker_.run(
+            [columns = items_.columns(),
+             outline = items_.expandedOutline()](const std::stop_token& stop) {
+                return rowsAsText(tableOfOutline(columns, outline), {TableFormat::Csv}, stop);
+            },
+            std::move(done));
     }
 }
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "ui/models/calls/call_model.h"
-#include "ui/models/calls/function_table.h"
 #include "ui/models/tree/tree_items.h"
+#include "ui/models/window/command_line.h"
 
 #include <QPersistentModelIndex>
 
@@ -18,8 +18,9 @@ class TreeModel : public CallModel {
 
 public:
     struct Neighbours {
-        FunctionTable callers;
-        FunctionTable callees;
+        ResultTable callers;
+        ResultTable callees;
+        std::string function;
     };
 
     explicit TreeModel(Session& session, QObject* parent = nullptr);
@@ -49,6 +50,7 @@ public:
     void open(const QModelIndex& index, Descent descent);
     /// Emits `neighboursFound` for the latest function asked about.
     void findNeighbours(Label function);
+    TableCommand command() const;
     /// Gives the expanded rows to `done`, on the GUI thread.
     void makeCsv(std::function<void(std::string)> done);
 

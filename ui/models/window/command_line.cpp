@@ -1,6 +1,12 @@
 #include "ui/models/window/command_line.h"
 
+#include "ui/models/qt_text.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -11,6 +17,25 @@ namespace {
 std::string absoluteArgument(const std::filesystem::path& path) {
     std::error_code ignored;
     return path.empty() || path == "-" ? path : std::filesystem::absolute(path, ignored);
+}
+
+void addShape(TableCommand& command, const StackShape& shape) {
+    for (const StackTransform& transform : shape.transforms) {
+        command.add("--" + optionOfTransform(transform.action, transform.target), transform.name);
+    }
+    command.words.emplace_back(shape.foldInlines ? "--fold-inlines" : "");
+    command.words.emplace_back(shape.foldRecursion ? "--fold-recursion" : "");
+}
+
+void addLoadOptions(TableCommand& command, const LoadOptions& options) {
+    command.add("--symfs", absoluteArgument(options.symbols.symfs));
+    command.add("--kallsyms", absoluteArgument(options.symbols.kallsyms));
+    command.add("--vmlinux", absoluteArgument(options.symbols.vmlinux));
+    command.add("--buildid-dir", absoluteArgument(options.symbols.buildIdDirectory));
+    command.words.emplace_back(options.recordedHere ? "--recorded-here" : "");
+    if (!options.symbols.located.empty()) {
+        command.omitted.emplace_back("the located binaries");
+    }
 }
 
 } // namespace
@@ -36,41 +61,67 @@ std::string shellQuoted(std::string_view word) {
     return quoted + "'";
 }
 
-ReopeningCommand reopeningCommand(const Session& session, const std::string& view) {
-    ReopeningCommand command{"perfscope " + shellQuoted(absoluteArgument(session.path()))};
-    const auto add = [&command](std::string_view option, const std::string& value) {
-        if (!value.empty()) {
-            command.line += fmt::format(" --{}{}{}", option, value.starts_with('-') ? '=' : ' ',
-                                        shellQuoted(value));
-        }
-    };
-    const auto omitIf = [&command](bool isShown, const char* what) {
-        if (isShown) {
-            command.omitted.emplace_back(what);
-        }
-    };
-    const Selection& selection = session.selection();
-    const Trace& trace = session.trace();
-    const LoadOptions& options = session.source()->options();
-    add("view", view);
-    add("event",
-        selection.event && trace.events.size() > 1 ? trace.events[*selection.event].name : "");
-    add("weight", selection.weight != Selection().weight ? selection.weight : "");
-    add("time", selection.range ? formatTimeRange(*selection.range) : "");
-    add("filter", selection.filter);
-    add("symfs", absoluteArgument(options.symbols.symfs));
-    add("kallsyms", absoluteArgument(options.symbols.kallsyms));
-    add("vmlinux", absoluteArgument(options.symbols.vmlinux));
-    add("buildid-dir", absoluteArgument(options.symbols.buildIdDirectory));
-    if (session.baselineSource() != nullptr) {
-        add("baseline", absoluteArgument(session.baselineSource()->path()));
+TableCommand& TableCommand::add(const std::string& option, const std::string& value) {
+    if (value.starts_with('-')) {
+        words.push_back(option + "=" + value);
+    } else if (!value.empty()) {
+        words.insert(words.end(), {option, value});
     }
-    omitIf(!selection.event && trace.events.size() > 1, "the choice of all events");
-    omitIf(session.baseline() && session.baselineSource() == nullptr, "the baseline range");
-    omitIf(session.shape() != StackShape(), "the changes to stacks");
-    omitIf(!options.symbols.located.empty(), "the located binaries");
-    omitIf(options.recordedHere, "“recorded on this machine”");
-    return command;
+    return *this;
+}
+
+TableCommand& TableCommand::addOrder(const std::string& column, SortOrder order) {
+    return add("--order",
+               column + (!column.empty() && order == SortOrder::Ascending ? ":asc" : ""));
+}
+
+TableCommand windowCommand(const Session& session, const std::string& view) {
+    const bool hasAllEvents =
+        !session.selection().event && sampledEvents(session.trace()).size() > 1;
+    return TableCommand{{""}}
+        .add("--view", view)
+        .add("--event", std::string(hasAllEvents ? kAllEventsName : ""));
+}
+
+std::string commandLine(const Session& session, TableCommand& command) {
+    const Selection selection = command.selection.value_or(session.selection());
+    const Trace& trace = session.trace();
+    command.words.insert(command.words.begin() + 1, absoluteArgument(session.path()));
+    command.add("--event", selection.event && trace.events.size() > 1
+                               ? eventArgument(trace, *selection.event)
+                               : "");
+    command.add("--weight", command.takesWeight && selection.weight != Selection().weight
+                                ? selection.weight
+                                : "");
+    command.add("--time", selection.range ? formatTimeRange(*selection.range) : "");
+    command.add("--filter", selection.filter);
+    if (command.takesTransforms) {
+        addShape(command, session.shape());
+    }
+    if (const std::optional<Baseline> baseline =
+            command.takesBaseline ? session.baseline() : std::nullopt) {
+        command.add("--baseline", session.baselineSource() != nullptr
+                                      ? absoluteArgument(session.baselineSource()->path())
+                                      : "");
+        command.add("--baseline-time",
+                    baseline->selection.range ? formatTimeRange(*baseline->selection.range) : "");
+        command.add("--compare", session.compareBy() == CompareBy::Absolute ? "absolute" : "");
+    }
+    addLoadOptions(command, session.source()->options());
+    std::string line = "perfscope";
+    for (const std::string& word : command.words) {
+        line += word.empty() ? "" : " " + shellQuoted(word);
+    }
+    return line;
+}
+
+void copyCommand(Session& session, TableCommand command) {
+    const std::string line = commandLine(session, command);
+    QGuiApplication::clipboard()->setText(QString::fromStdString(line));
+    session.announce(toQString(command.omitted.empty()
+                                   ? "Copied: " + line
+                                   : fmt::format("Copied the command, which leaves out {}.",
+                                                 fmt::join(command.omitted, " and "))));
 }
 
 } // namespace perfscope

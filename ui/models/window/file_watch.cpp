@@ -14,7 +14,6 @@ FileWatch::FileWatch(Session& session, QObject* parent) : QObject(parent), sessi
 }
 
 std::optional<FileWatch::Stamp> FileWatch::stampOf(const std::filesystem::path& path) {
-    constexpr std::uint64_t kNanosecondsPerSecond = 1'000'000'000;
     std::optional<Stamp> stamp;
     const auto add = [&stamp](const std::filesystem::path& part) {
         struct stat status{};

@@ -3,6 +3,7 @@
 #include "core/query/filter.h"
 
 #include <QRegularExpression>
+#include <QRegularExpressionMatch>
 
 #include <algorithm>
 #include <map>
@@ -75,7 +76,7 @@ Choices valueChoices(const Profile& profile, const Field& field, std::string_vie
         samples[index] = static_cast<SampleIndex>(index * total / count);
     }
     std::vector<FieldValue> values(count);
-    field.read(profile, samples, values);
+    field.read({profile}, samples, values);
     std::map<FieldValue, std::size_t> byCode;
     for (const FieldValue& value : values) {
         ++byCode[value];

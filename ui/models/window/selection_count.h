@@ -16,9 +16,9 @@ public:
 
 private:
     void refresh() override {
-        query([](const Snapshot& now,
-                 const std::stop_token& stop) { return now.samples(stop).size(); },
-              [this](std::size_t count) { count_ = count; });
+        query(
+            [](const Scope& now, const std::stop_token& stop) { return now.samples(stop)->size(); },
+            [this](std::size_t count) { count_ = count; });
     }
 
     std::size_t count_ = 0;

@@ -4,8 +4,12 @@
 #include "core/symbols/short_name.h"
 #include "ui/views/common/widgets.h"
 
+#include <QAction>
 #include <QComboBox>
+#include <QLayoutItem>
+#include <QMargins>
 #include <QShortcut>
+#include <QSizePolicy>
 
 #include <array>
 
@@ -76,6 +80,27 @@ QToolButton* menuButton(const QString& text, const QString& toolTip) {
     return button;
 }
 
+void addChip(QHBoxLayout& row, const QString& text, const QString& whole,
+             std::function<void()> remove) {
+    constexpr int kWidestChip = 300;
+    auto* chip = new QToolButton;
+    chip->setObjectName(QStringLiteral("chip"));
+    chip->setText(plainMenuText(chip->fontMetrics().elidedText(text, Qt::ElideRight, kWidestChip)) +
+                  QStringLiteral("  ×"));
+    chip->setAccessibleName(QObject::tr("Remove %1").arg(whole));
+    chip->setToolTip(plainToolTip(QObject::tr("%1\nClick to remove it.").arg(whole)));
+    QObject::connect(chip, &QToolButton::clicked, chip, std::move(remove));
+    row.addWidget(chip);
+    chip->show();
+}
+
+void clearChips(QHBoxLayout& row) {
+    while (const std::unique_ptr<QLayoutItem> item{row.takeAt(0)}) {
+        item->widget()->hide();
+        item->widget()->deleteLater();
+    }
+}
+
 QToolButton* stacksButton(Session& session) {
     QToolButton* button =
         menuButton(QObject::tr("Stacks"), QObject::tr("Fold frames, or compare with a time range"));
@@ -103,11 +128,8 @@ QToolButton* stacksButton(Session& session) {
     return button;
 }
 
-ShapeBar::ShapeBar(CallModel& model, QWidget* parent)
-    : QWidget(parent),
-      session_(model.session()),
-      chips_(new QHBoxLayout),
-      comparison_(new QWidget) {
+ShapeBar::ShapeBar(Session& session, QWidget* parent)
+    : QWidget(parent), session_(session), chips_(new QHBoxLayout), comparison_(new QWidget) {
     auto* compareBy = new QComboBox;
     compareBy->setObjectName(QStringLiteral("compareBy"));
     compareBy->setAccessibleName(tr("Compare by"));
@@ -115,8 +137,13 @@ ShapeBar::ShapeBar(CallModel& model, QWidget* parent)
         tr("Shares suit recordings of different length. "
            "Absolute costs suit two runs of the same work."));
     compareBy->addItems({tr("Compare shares"), tr("Compare absolute costs")});
-    connect(compareBy, &QComboBox::currentIndexChanged, &model,
-            [&model](int index) { model.setCompareBy(static_cast<CompareBy>(index)); });
+    const auto follow = [compareBy, &session] {
+        compareBy->setCurrentIndex(static_cast<int>(session.compareBy()));
+    };
+    follow();
+    session.onChange(Change::Baseline, compareBy, follow);
+    connect(compareBy, &QComboBox::currentIndexChanged, &session,
+            [&session](int index) { session.setCompareBy(static_cast<CompareBy>(index)); });
     controlRow(comparison_)->setContentsMargins({});
     addComparisonControl(compareBy);
 
@@ -135,16 +162,13 @@ void ShapeBar::addComparisonControl(QWidget* control) {
 }
 
 void ShapeBar::showShape() {
-    while (const std::unique_ptr<QLayoutItem> item{chips_->takeAt(0)}) {
-        item->widget()->hide();
-        item->widget()->deleteLater();
-    }
+    clearChips(*chips_);
     for (const StackTransform& transform : session_.shape().transforms) {
         const std::string name = transform.target == StackTransform::Target::Binary
                                      ? std::string(baseName(transform.name))
                                      : shortName(transform.name);
-        addChip(describeTransform(transform, name), describeTransform(transform, transform.name),
-                [this, transform] {
+        addChip(*chips_, describeTransform(transform, name),
+                describeTransform(transform, transform.name), [this, transform] {
                     StackShape shape = session_.shape();
                     std::erase(shape.transforms, transform);
                     session_.setShape(shape);
@@ -153,19 +177,6 @@ void ShapeBar::showShape() {
     const bool compares = session_.baseline().has_value();
     comparison_->setVisible(compares);
     setVisible(compares || chips_->count() > 0);
-}
-
-void ShapeBar::addChip(const QString& text, const QString& whole, std::function<void()> remove) {
-    constexpr int kWidestChip = 300;
-    auto* chip = new QToolButton(this);
-    chip->setObjectName(QStringLiteral("chip"));
-    chip->setText(plainMenuText(fontMetrics().elidedText(text, Qt::ElideRight, kWidestChip)) +
-                  QStringLiteral("  ×"));
-    chip->setAccessibleName(tr("Remove %1").arg(whole));
-    chip->setToolTip(plainToolTip(tr("%1\nClick to remove it.").arg(whole)));
-    connect(chip, &QToolButton::clicked, this, std::move(remove));
-    chips_->addWidget(chip);
-    chip->show();
 }
 
 } // namespace perfscope

@@ -7,6 +7,7 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QToolButton>
+#include <QWidget>
 
 namespace perfscope {
 
@@ -18,6 +19,12 @@ QLineEdit* functionSearchField(QWidget& results);
 
 /// A button that opens `menu()`, which is empty at first.
 QToolButton* menuButton(const QString& text, const QString& toolTip);
+/// A button that stands for a choice, and takes it back. `row` is in a widget, and holds only
+/// these.
+void addChip(QHBoxLayout& row, const QString& text, const QString& whole,
+             std::function<void()> remove);
+void clearChips(QHBoxLayout& row);
+
 /// Folds inlined functions and recursion, removes transforms, and sets the baseline's range.
 QToolButton* stacksButton(Session& session);
 
@@ -27,14 +34,13 @@ class ShapeBar : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ShapeBar(CallModel& model, QWidget* parent = nullptr);
+    explicit ShapeBar(Session& session, QWidget* parent = nullptr);
 
     /// Shown only with a baseline.
     void addComparisonControl(QWidget* control);
 
 private:
     void showShape();
-    void addChip(const QString& text, const QString& whole, std::function<void()> remove);
 
     Session& session_;
     QHBoxLayout* chips_;

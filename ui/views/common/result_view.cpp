@@ -4,6 +4,7 @@
 #include "ui/views/common/widgets.h"
 
 #include <QHeaderView>
+#include <QItemSelectionModel>
 #include <QKeyEvent>
 
 #include <algorithm>
@@ -20,7 +21,7 @@ constexpr int kNarrowestText = 100;
 } // namespace
 
 ResultView::ResultView(Session& session, const QString& name, QWidget* parent)
-    : QTableView(parent), empty_(new EmptyState(this)) {
+    : QTableView(parent), session_(session), empty_(new EmptyState(this)) {
     setObjectName(name);
     setAccessibleName(name);
     setModel(&model_);
@@ -42,6 +43,16 @@ void ResultView::setTable(ResultTable table, const QString& whenEmpty) {
     empty_->setMessage(model_.rowCount() == 0 ? whenEmpty : QString());
     measureColumns();
     fitColumns();
+}
+
+void ResultView::setCommand(const std::function<TableCommand()>& command) {
+    addCommandAction(*this, session_, [this, command] {
+        const ResultColumn* column = model_.sortColumn();
+        const TableCommand own = command();
+        const bool isOrdered = std::ranges::count(own.words, "--order") > 0;
+        return TableCommand(own).addOrder(column != nullptr && !isOrdered ? column->heading() : "",
+                                          model_.sortOrder());
+    });
 }
 
 std::optional<std::size_t> ResultView::currentRow() const {

@@ -1,10 +1,14 @@
 // The table that tabs show results in: sortable, with units and bars, copying and CSV.
 #pragma once
 
-#include "ui/models/result_table.h"
+#include "ui/models/result_model.h"
 #include "ui/models/session.h"
+#include "ui/models/window/command_line.h"
 
+#include <QKeyEvent>
+#include <QResizeEvent>
 #include <QTableView>
+#include <QWidget>
 
 #include <optional>
 
@@ -25,6 +29,10 @@ public:
     void setTable(ResultTable table, const QString& whenEmpty = {});
     const ResultTable& table() const { return model_.table(); }
 
+    RowLink linkOf(std::size_t row) const { return table().linkAt(row); }
+    /// Offers "Copy as Command", with the order that the user chose. Call it once.
+    void setCommand(const std::function<TableCommand()>& command);
+
     std::optional<std::size_t> currentRow() const;
     /// Selects it and scrolls to it, without a signal.
     void setCurrentRow(std::optional<std::size_t> row);
@@ -43,6 +51,7 @@ private:
     void measureColumns();
     void fitColumns();
 
+    Session& session_;
     ResultTableModel model_;
     EmptyState* empty_;
     std::vector<int> wantedWidths_;

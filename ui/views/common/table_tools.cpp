@@ -1,42 +1,24 @@
 #include "ui/views/common/table_tools.h"
 
 #include "core/base/text.h"
-#include "ui/models/result_table.h"
+#include "core/query/results/row_writer.h"
+#include "ui/models/result_model.h"
 #include "ui/views/common/saving.h"
 #include "ui/views/common/theme.h"
 
 #include <QAction>
 #include <QClipboard>
+#include <QFrame>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QPainter>
+#include <QRectF>
 #include <QTreeView>
 
 #include <algorithm>
 
 namespace perfscope {
 namespace {
-
-enum class Separator : char { Comma = ',', Tab = '\t' };
-
-template <typename DataOfColumn>
-void appendTableLine(std::string& out, int columns, Separator separator, DataOfColumn dataOf) {
-    for (int column = 0; column < columns; ++column) {
-        QVariant value = dataOf(column, kPlainRole);
-        if (!value.isValid()) {
-            value = dataOf(column, Qt::DisplayRole);
-        }
-        const std::string text = value.toByteArray().toStdString();
-        if (value.typeId() != QMetaType::QByteArray && value.typeId() != QMetaType::QString) {
-            out += text;
-        } else if (separator == Separator::Comma) {
-            appendCsvText(out, text);
-        } else {
-            appendEscaped(out, text);
-        }
-        out += column + 1 < columns ? static_cast<char>(separator) : '\n';
-    }
-}
 
 /// The first cell of each row, from the top.
 QModelIndexList shownRowsOf(const QAbstractItemView& view) {
@@ -49,20 +31,44 @@ QModelIndexList shownRowsOf(const QAbstractItemView& view) {
     return rows;
 }
 
-void appendTableRows(std::string& out, const QModelIndexList& rows, Separator separator) {
-    for (const QModelIndex& row : rows) {
-        appendTableLine(out, row.model()->columnCount(), separator, [&row](int column, int role) {
-            return row.siblingAtColumn(column).data(role);
-        });
+/// For a view whose model is not a result table.
+ResultTable tableOfCells(const QAbstractItemView& view, const QModelIndexList& rows) {
+    ResultTable table{.rows = std::make_shared<RowSet>(0, rows.size())};
+    for (int column = 0; column < view.model()->columnCount(); ++column) {
+        std::vector<std::string> texts;
+        for (const QModelIndex& row : rows) {
+            const QVariant plain = row.siblingAtColumn(column).data(kPlainRole);
+            texts.push_back((plain.isValid() ? plain : row.siblingAtColumn(column).data())
+                                .toByteArray()
+                                .toStdString());
+        }
+        table.columns.push_back(
+            ResultColumn{view.model()->headerData(column, Qt::Horizontal).toString().toStdString()}
+                .ofText([texts](RowIndex row) { return texts[row]; }));
     }
+    return table;
+}
+
+std::string textOfRows(const QAbstractItemView& view, const QModelIndexList& rows,
+                       const TableStyle& style) {
+    const auto* results = qobject_cast<const ResultTableModel*>(view.model());
+    if (results == nullptr) {
+        return rowsAsText(tableOfCells(view, rows), style);
+    }
+    ResultTable table = results->table();
+    Column<RowIndex> chosen;
+    for (const QModelIndex& row : rows) {
+        chosen.push_back(table.rowAt(results->sourceRow(row.row())));
+    }
+    table.rows = std::make_shared<RowSet>(std::move(chosen));
+    return rowsAsText(table, style);
 }
 
 void copySelectedRows(const QAbstractItemView& view) {
     QModelIndexList rows = shownRowsOf(view);
     rows.removeIf([&](const QModelIndex& row) { return !view.selectionModel()->isSelected(row); });
-    std::string text;
-    appendTableRows(text, rows, Separator::Tab);
-    QGuiApplication::clipboard()->setText(QString::fromStdString(text));
+    QGuiApplication::clipboard()->setText(
+        QString::fromStdString(textOfRows(view, rows, {.hasHeader = false})));
 }
 
 } // namespace
@@ -84,6 +90,12 @@ void BarDelegate::initStyleOption(QStyleOptionViewItem* option, const QModelInde
     small.decorationSize = kSwatchSize;
     QStyledItemDelegate::initStyleOption(&small, index);
     *option = small;
+    if (const QVariant swatch = index.data(kSwatchRole); swatch.isValid()) {
+        QPixmap square(kSwatchSize);
+        square.fill(theme().of(swatch.value<Tint>()));
+        option->icon = square;
+        option->features |= QStyleOptionViewItem::HasDecoration;
+    }
     // Keeps a number apart from text that begins the next column.
     if (option->displayAlignment.testFlag(Qt::AlignRight)) {
         option->text += u'\u2002';
@@ -114,23 +126,24 @@ void addTableActions(QAbstractItemView& view, Session& session) {
                                    [&view] { copySelectedRows(view); });
     copy->setShortcutContext(Qt::WidgetShortcut);
     view.addAction(QObject::tr("Save as CS&V…"), &view, [&view, &session] {
-        const std::string csv = tableAsCsv(view);
         const auto target = askWhereToSave(view.window(), QStringLiteral("table.csv"),
                                            QObject::tr("CSV files (*.csv)"));
         if (target) {
-            saveBytes(session, *target, csv);
+            session.whenSettled(&view, [&view, &session, target] {
+                saveBytes(session, *target, tableAsCsv(view));
+            });
         }
     });
 }
 
+void addCommandAction(QWidget& view, Session& session,
+                      const std::function<TableCommand()>& command) {
+    view.addAction(QObject::tr("Copy as Co&mmand"), &view,
+                   [&session, command] { copyCommand(session, command()); });
+}
+
 std::string tableAsCsv(const QAbstractItemView& view) {
-    const QAbstractItemModel& model = *view.model();
-    std::string text;
-    appendTableLine(text, model.columnCount(), Separator::Comma, [&model](int column, int role) {
-        return model.headerData(column, Qt::Horizontal, role);
-    });
-    appendTableRows(text, shownRowsOf(view), Separator::Comma);
-    return text;
+    return textOfRows(view, shownRowsOf(view), {TableFormat::Csv});
 }
 
 } // namespace perfscope

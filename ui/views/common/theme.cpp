@@ -4,6 +4,7 @@
 
 #include <QGuiApplication>
 #include <QPalette>
+#include <Qt>
 
 #include <algorithm>
 #include <cmath>
@@ -52,6 +53,22 @@ Theme themeFor(const QPalette& palette) {
 
 QColor Theme::ofName(std::string_view name) const {
     return category(stableHash(name));
+}
+
+QColor Theme::of(Tint tint) const {
+    const std::array<const QColor*, Tint::Background + 1> ofRole{
+        &categories[tint.category % kCategoryCount],
+        &good,
+        &warning,
+        &bad,
+        &accent,
+        &neutral,
+        &mutedText,
+        &grid,
+        &background};
+    return tint.paleness == 0 ? *ofRole[tint.role]
+                              : mixColors(*ofRole[tint.role], tint.paleness < 0 ? text : background,
+                                          std::abs(tint.paleness));
 }
 
 QColor Theme::ofBinary(const Trace& trace, std::optional<BinaryId> binary) const {

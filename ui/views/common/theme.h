@@ -1,6 +1,7 @@
 // The colours of every view, for light and dark. A thing keeps its colour wherever it appears.
 #pragma once
 
+#include "core/query/colors/tint.h"
 #include "core/store/trace.h"
 
 #include <QColor>
@@ -35,6 +36,7 @@ struct Theme {
 
     /// The first seven are the most distinct. Wraps around.
     QColor category(std::size_t index) const { return categories[index % kCategoryCount]; }
+    QColor of(Tint tint) const;
     /// Depends on the name alone, so it is the same in every run.
     QColor ofName(std::string_view name) const;
     QColor ofEvent(EventId event) const { return category(indexOf(event)); }

@@ -24,11 +24,53 @@ private:
     SessionModel& model_;
 };
 
+class PaletteWatcher : public QObject {
+public:
+    PaletteWatcher(QWidget& widget, std::function<void()> react)
+        : QObject(&widget), react_(std::move(react)) {
+        widget.installEventFilter(this);
+    }
+
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() == QEvent::PaletteChange) {
+            react_();
+        }
+        return false;
+    }
+
+private:
+    std::function<void()> react_;
+};
+
 } // namespace
 
 void activateWhileShown(SessionModel& model, QWidget& view) {
     view.installEventFilter(new VisibilityWatcher(model));
     model.setActive(view.isVisible());
+}
+
+void onPaletteChange(QWidget& widget, std::function<void()> react) {
+    new PaletteWatcher(widget, std::move(react));
+}
+
+QSplitter* splitBetween(Qt::Orientation orientation,
+                        const std::vector<std::pair<QWidget*, int>>& parts) {
+    constexpr int kLargerThanAnyScreen = 10'000;
+    auto* splitter = new QSplitter(orientation);
+    QList<int> sizes;
+    for (const auto& [widget, share] : parts) {
+        splitter->addWidget(widget);
+        sizes.push_back(share * kLargerThanAnyScreen);
+    }
+    splitter->setSizes(sizes);
+    return splitter;
+}
+
+QVBoxLayout* tightColumn(QWidget* owner) {
+    auto* column = new QVBoxLayout(owner);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    return column;
 }
 
 QLabel* plainLabel(const QString& text, QWidget* parent) {

@@ -5,11 +5,25 @@
 #include "ui/models/session_model.h"
 
 #include <QLabel>
+#include <QPaintEvent>
+#include <QSplitter>
+#include <QVBoxLayout>
+#include <QWidget>
+#include <Qt>
 
 namespace perfscope {
 
 /// Keeps `model` active exactly while `view` is shown.
 void activateWhileShown(SessionModel& model, QWidget& view);
+
+/// Calls `react` when the colours of the theme change.
+void onPaletteChange(QWidget& widget, std::function<void()> react);
+
+/// Side by side, or one above the other, with sizes in these proportions.
+QSplitter* splitBetween(Qt::Orientation orientation,
+                        const std::vector<std::pair<QWidget*, int>>& parts);
+/// Without margins or spacing.
+QVBoxLayout* tightColumn(QWidget* owner = nullptr);
 
 /// A label that never takes its text for markup.
 QLabel* plainLabel(const QString& text = {}, QWidget* parent = nullptr);

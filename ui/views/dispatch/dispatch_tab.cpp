@@ -1,10 +1,14 @@
 // The Dispatch tab: who lost time to the hypervisor, when, why, and which task paid.
+#include "core/query/dispatch/dispatch_summary.h"
+#include "ui/models/query_model.h"
 #include "ui/views/common/menu_command.h"
 #include "ui/views/common/tab_type.h"
 #include "ui/views/common/widgets.h"
 #include "ui/views/dispatch/dispatch_pages.h"
 
 #include <QBoxLayout>
+#include <QHBoxLayout>
+#include <QPalette>
 #include <QStackedWidget>
 #include <QTabBar>
 
@@ -14,17 +18,15 @@ namespace {
 
 struct DispatchPage {
     const char* title;
-    QWidget* (*make)(DispatchModel& model);
+    QWidget* (*make)(Session& session);
 };
 
 constexpr std::array<DispatchPage, 7> kDispatchPages{{
     {"Steal", makeStealPage},
-    {"Why stopped",
-     [](DispatchModel& model) { return makeReasonPage(model, ReasonKind::Preempt); }},
-    {"Why resumed",
-     [](DispatchModel& model) { return makeReasonPage(model, ReasonKind::Dispatch); }},
+    {"Why stopped", [](Session& session) { return makeReasonPage(session, ReasonKind::Preempt); }},
+    {"Why resumed", [](Session& session) { return makeReasonPage(session, ReasonKind::Dispatch); }},
     {"Reason matrix", makeMatrixPage},
-    {"Intervals", [](DispatchModel& model) { return makeIntervalPage(model.session()); }},
+    {"Intervals", makeIntervalPage},
     {"Worst dispatches", makeWorstPage},
     {"vCPUs", makeVcpuPage},
 }};
@@ -33,7 +35,7 @@ class DispatchTab : public QWidget {
 public:
     DispatchTab(Session& session, QWidget* parent)
         : QWidget(parent),
-          model_(session),
+          model_(session, kDispatchChanges, summarizeDispatches),
           finding_(new ElidedLabel(this)),
           caveat_(new ElidedLabel(this)),
           stack_(new QStackedWidget(this)),
@@ -55,9 +57,7 @@ public:
         top->setSpacing(2 * kMargin);
         top->addWidget(bar);
         top->addWidget(caveat_, 1);
-        auto* layout = new QVBoxLayout(this);
-        layout->setContentsMargins({});
-        layout->setSpacing(0);
+        QVBoxLayout* layout = tightColumn(this);
         layout->addWidget(finding_);
         layout->addLayout(top);
         layout->addWidget(stack_, 1);
@@ -65,8 +65,8 @@ public:
         connect(bar, &QTabBar::currentChanged, this, [this](int page) { showPage(page); });
         connect(&model_, &SessionModel::updated, this, [this] {
             failure_->setMessage(model_.error());
-            finding_->setText(toQString(model_.report().finding));
-            caveat_->setText(toQString(model_.report().caveat));
+            finding_->setText(toQString(model_.result().finding));
+            caveat_->setText(toQString(model_.result().caveat));
             scrollToVictim();
         });
         failure_->setMessage("Adding up the dispatch entries…");
@@ -74,29 +74,26 @@ public:
         activateWhileShown(model_, *this);
     }
 
-    /// The pages refer to the model, which would otherwise go first.
-    ~DispatchTab() override { delete stack_; }
-
 private:
     /// Only at the first result, so that the timeline shows the vCPU that the finding names.
     void scrollToVictim() {
-        const std::vector<VcpuTotals>& cpus = model_.report().summary.cpus;
-        if (!std::exchange(hasScrolled_, true) && !cpus.empty()) {
-            revealVcpu(model_.session(), cpus.front().cpu);
+        const std::optional<CpuNumber> victim = model_.result().victim;
+        if (!std::exchange(hasScrolled_, true) && victim) {
+            model_.session().reveal({.range = {kNoTime, kNoTime}, .cpu = victim});
         }
     }
 
     void showPage(int number) {
         QWidget*& page = pages_[number];
         if (page == nullptr) {
-            page = kDispatchPages[number].make(model_);
+            page = kDispatchPages[number].make(model_.session());
             stack_->addWidget(page);
         }
         stack_->setCurrentWidget(page);
         failure_->raise();
     }
 
-    DispatchModel model_;
+    QueryModel<DispatchSummary> model_;
     ElidedLabel* finding_;
     ElidedLabel* caveat_;
     QStackedWidget* stack_;

@@ -1,4 +1,5 @@
 // The Flame tab: the graph with its controls, and beside it the functions that changed.
+#include "core/query/calls/function_tables.h"
 #include "ui/views/calls/call_controls.h"
 #include "ui/views/common/result_view.h"
 #include "ui/views/common/tab_type.h"
@@ -29,10 +30,9 @@ public:
         constexpr int kTablePart = 5400;
         splitter->setSizes({kGraphPart, kTablePart});
         changes_->hide();
+        changes_->setCommand([] { return TableCommand{{"report", "--show", "changes"}}; });
 
-        auto* column = new QVBoxLayout(this);
-        column->setContentsMargins({});
-        column->setSpacing(0);
+        QVBoxLayout* column = tightColumn(this);
         column->addLayout(makeControls());
         column->addWidget(makeShapeBar());
         column->addWidget(splitter, 1);
@@ -42,13 +42,13 @@ public:
         empty_->setMessage(tr("Naming functions…"));
         connect(model_, &FlameModel::updated, this, [this] { showResult(); });
         connect(changes_, &ResultView::rowChosen, this, [this](std::size_t row) {
-            const Label label = shownChanges_->functions.labels[row];
+            const Label label = labelAt(*shownChanges_, row);
             view_->selectWidest(label);
             chooseFunction(model_->session(), ChosenFunction{&model_->graph()->labels(), label});
         });
         connect(changes_, &ResultView::rowActivated, this, [this, &session](std::size_t row) {
             session.showSource(
-                functionKey(model_->graph()->labels(), shownChanges_->functions.labels[row]));
+                functionKey(model_->graph()->labels(), labelAt(*shownChanges_, row)));
         });
         activateWhileShown(*model_, *this);
     }
@@ -97,7 +97,7 @@ private:
             widths_ = static_cast<Side>(index);
             model_->setWidths(widths_);
         });
-        auto* bar = new ShapeBar(*model_, this);
+        auto* bar = new ShapeBar(model_->session(), this);
         bar->addComparisonControl(widths);
         return bar;
     }
@@ -136,7 +136,7 @@ private:
         showColorKey();
         if (model_->changes() != shownChanges_) {
             shownChanges_ = model_->changes();
-            changes_->setTable(shownChanges_ ? shownChanges_->functions.table : ResultTable(),
+            changes_->setTable(shownChanges_ ? *shownChanges_ : ResultTable(),
                                tr("Neither side has any cost."));
         }
         changes_->setVisible(shownChanges_ != nullptr);
@@ -172,7 +172,7 @@ private:
     QLabel* colorKey_ = new QLabel;
     QToolButton* resetZoom_ = new QToolButton;
     Side widths_ = Side::Current;
-    std::shared_ptr<const FlameModel::Changes> shownChanges_;
+    std::shared_ptr<const ResultTable> shownChanges_;
 };
 
 const Registration<TabType> kFlameTab({

@@ -1,9 +1,11 @@
 #include "ui/views/info/info_tab.h"
 
 #include "core/base/text.h"
+#include "core/query/describe.h"
 #include "ui/views/common/details_view.h"
 #include "ui/views/common/result_view.h"
 #include "ui/views/common/tab_type.h"
+#include "ui/views/common/table_tools.h"
 #include "ui/views/common/theme.h"
 #include "ui/views/common/widgets.h"
 #include "ui/views/info/symbol_dialog.h"
@@ -11,6 +13,10 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QFileDialog>
+#include <QFrame>
+#include <QHBoxLayout>
+#include <QListWidgetItem>
+#include <QSizePolicy>
 
 #include <array>
 
@@ -24,9 +30,7 @@ const Registration<TabType> kInfoTab({
     .create = createTab<InfoTab>,
 });
 
-/// By SymbolStatus and by Severity.
-constexpr std::array kStatusWords = {"not read", "verified", "unverified", "missing",
-                                     "wrong build"};
+/// By Severity.
 constexpr std::array kSeverityWords = {"Note: ", "Warning: ", "Damage: "};
 
 DetailSection absentViews(const Trace& trace) {
@@ -43,17 +47,13 @@ BinaryReport reportOf(const Names& names, BinaryId binary) {
     return indexOf(binary) < names.binaries.size() ? names.binaries[binary] : BinaryReport();
 }
 
-QColor statusColor(SymbolStatus status) {
-    switch (status) {
-    case SymbolStatus::Verified:
-        return theme().good;
-    case SymbolStatus::Unverified:
-        return theme().warning;
-    case SymbolStatus::NotNeeded:
-        return theme().neutral;
-    default:
-        return theme().bad;
-    }
+BinaryId binaryAt(const ResultTable& binaries, std::size_t row) {
+    return static_cast<BinaryId>(*binaries.linkAt(row).keys.front());
+}
+
+TraceInfo queryInfo(const Scope& now, const std::stop_token& stop) {
+    return {now.profile, describeTrace(now.profile), allNotices(now.profile),
+            describeBinaries(now.profile, stop)};
 }
 
 QWidget* paneWithFooter(QWidget* body, QLabel* note, const QList<QWidget*>& controls) {
@@ -67,9 +67,7 @@ QWidget* paneWithFooter(QWidget* body, QLabel* note, const QList<QWidget*>& cont
     }
     footer->addStretch(1);
     auto* pane = new QWidget;
-    auto* layout = new QVBoxLayout(pane);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
+    QVBoxLayout* layout = tightColumn(pane);
     layout->addWidget(body, 1);
     layout->addWidget(note);
     layout->addLayout(footer);
@@ -81,7 +79,7 @@ QWidget* paneWithFooter(QWidget* body, QLabel* note, const QList<QWidget*>& cont
 InfoTab::InfoTab(Session& session, QWidget* parent)
     : QSplitter(parent),
       session_(session),
-      model_(session),
+      model_(session, {}, queryInfo),
       facts_(new DetailsView(session, tr("Facts"))),
       failure_(new EmptyState(facts_)),
       notices_(new QListWidget),
@@ -92,6 +90,13 @@ InfoTab::InfoTab(Session& session, QWidget* parent)
     addWidget(createBinariesPane());
     setSizes({width(), width()});
     setFocusProxy(facts_);
+    // Not through the model, which would keep the facts waiting for the names.
+    session.onChange(Change::Names, this, [this] { model_.setWork(queryInfo); });
+    addCommandAction(*facts_, session,
+                     [] { return TableCommand{{"info"}, false, false, false, Selection()}; });
+    binaries_->setCommand([] {
+        return TableCommand{{"report", "--show", "binaries"}, false, false, false, Selection()};
+    });
     connect(&model_, &SessionModel::updated, this, &InfoTab::showInfo);
     activateWhileShown(model_, *this);
 }
@@ -148,7 +153,7 @@ void InfoTab::showInfo() {
     if (!model_.error().isEmpty()) {
         return;
     }
-    std::vector<DetailSection> sections = model_.info().sections;
+    std::vector<DetailSection> sections = model_.result().sections;
     sections.insert(sections.begin() + (sections.empty() ? 0 : 1), absentViews(session_.trace()));
     facts_->setSections(std::move(sections));
     showNotices();
@@ -157,7 +162,7 @@ void InfoTab::showInfo() {
 
 void InfoTab::showNotices() {
     notices_->clear();
-    for (const Notice& notice : model_.info().notices) {
+    for (const Notice& notice : model_.result().notices) {
         auto* item = new QListWidgetItem(
             toQString(kSeverityWords[perfscope::indexOf(notice.severity)] + notice.describe()),
             notices_);
@@ -169,32 +174,8 @@ void InfoTab::showNotices() {
 }
 
 void InfoTab::showBinaries() {
-    const Trace& trace = session_.trace();
-    const Names& names = *model_.info().profile.names;
-    const auto total = static_cast<double>(trace.samples.size());
-    ResultTable table{{
-        {tr("Binary")},
-        {tr("Self"), Unit::Count, true, tr("The share of all samples that were taken in it")},
-        {tr("In stack"), Unit::Count, true,
-         tr("The share of all samples whose stack passes through it")},
-        {.title = tr("Symbols"), .description = tr("Verified: the file has the recorded build id")},
-        {tr("From")},
-    }};
-    for (const BinaryUse& use : model_.info().binaries) {
-        const Binary& binary = trace.spaces.binaries[use.binary];
-        const BinaryReport report = reportOf(names, use.binary);
-        table.rows.push_back({
-            {.value = std::string(baseName(binary.path)),
-             .swatch = theme().ofBinary(trace, use.binary)},
-            {use.ownSamples / total},
-            {use.stackSamples / total},
-            {.value = kStatusWords[perfscope::indexOf(report.status)],
-             .swatch = statusColor(report.status)},
-            {report.explanation},
-        });
-    }
     const std::optional<std::size_t> chosen = binaries_->currentRow();
-    binaries_->setTable(std::move(table), tr("No sample lies in a known binary."));
+    binaries_->setTable(model_.result().binaries, tr("No sample lies in a known binary."));
     binaries_->setCurrentRow(chosen.value_or(0));
     showChosenBinary();
 }
@@ -204,13 +185,13 @@ void InfoTab::showChosenBinary() {
     locate_->setEnabled(locatableBinary() != nullptr);
     chosenBinary_->setVisible(row.has_value());
     if (row) {
-        const BinaryId id = model_.info().binaries[*row].binary;
+        const BinaryId id = binaryAt(binaries_->table(), *row);
         const Binary& binary = session_.trace().spaces.binaries[id];
         const std::string buildId = binary.buildId.empty() ? "unknown" : binary.buildId;
         chosenBinary_->setText(
             tr("%1, build id %2\n%3")
                 .arg(toQString(binary.path), toQString(buildId),
-                     toQString(reportOf(*model_.info().profile.names, id).explanation)));
+                     toQString(reportOf(*model_.result().profile.names, id).explanation)));
     }
 }
 
@@ -219,7 +200,7 @@ const Binary* InfoTab::locatableBinary() const {
     if (!row) {
         return nullptr;
     }
-    const Binary& binary = session_.trace().spaces.binaries[model_.info().binaries[*row].binary];
+    const Binary& binary = session_.trace().spaces.binaries[binaryAt(binaries_->table(), *row)];
     const bool hasFile =
         binary.kind != BinaryKind::Foreign && binary.kind != BinaryKind::KernelSymbol;
     return hasFile ? &binary : nullptr;

@@ -1,18 +1,29 @@
 // The Info tab: how the trace was recorded, what is amiss with it, and where its symbols are from.
 #pragma once
 
-#include "ui/models/info/info_model.h"
+#include "core/export/pprof_schema.h"
+#include "core/query/results/result_table.h"
+#include "ui/models/query_model.h"
 
 #include <QLabel>
 #include <QListWidget>
 #include <QPushButton>
 #include <QSplitter>
+#include <QWidget>
 
 namespace perfscope {
 
 class DetailsView;
 class EmptyState;
 class ResultView;
+
+struct TraceInfo {
+    /// The naming that `binaries` goes with.
+    Profile profile;
+    std::vector<DetailSection> sections;
+    std::vector<Notice> notices;
+    ResultTable binaries;
+};
 
 class InfoTab : public QSplitter {
     Q_OBJECT
@@ -32,7 +43,7 @@ private:
     void locateBinary();
 
     Session& session_;
-    InfoModel model_;
+    QueryModel<TraceInfo> model_;
     DetailsView* facts_;
     EmptyState* failure_;
     QListWidget* notices_;

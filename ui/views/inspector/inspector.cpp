@@ -6,6 +6,9 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QHBoxLayout>
+#include <QItemSelectionModel>
+#include <QPalette>
 
 namespace perfscope {
 
@@ -31,9 +34,7 @@ Inspector::Inspector(Session& session, QWidget* parent)
     heading->setContentsMargins(8, 2, 4, 2);
     heading->addWidget(title_, 1);
     heading->addWidget(dismiss_);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
+    QVBoxLayout* layout = tightColumn(this);
     layout->addLayout(heading);
     layout->addWidget(details_, 1);
     layout->addWidget(details_->createRowLabel());

@@ -2,6 +2,7 @@
 
 #include "core/query/filter.h"
 #include "core/query/memory/memory_selection.h"
+#include "core/query/statistics/distribution.h"
 #include "ui/views/common/widgets.h"
 
 namespace perfscope {
@@ -59,15 +60,15 @@ void AccessHeatMap::request() {
                                                                 std::min(time.end, span.end)};
     const HeatWindow window =
         isZoomed() ? visibleWindow() : windowOver({shown, whole.low, whole.high});
-    model_.setWork([kind = kind_, shown, window, known = addresses_](const Snapshot& snapshot,
+    model_.setWork([kind = kind_, shown, window, known = addresses_](const Scope& scope,
                                                                      const std::stop_token& stop) {
-        const Trace& trace = *snapshot.profile.trace;
-        const std::shared_ptr<const SampleSet> samples = memorySamples(snapshot, stop);
+        const Trace& trace = *scope.profile.trace;
+        const std::shared_ptr<const RowSet> samples = accessesBy(scope, {}, stop).rows;
         if (kind == Kind::Latency) {
             return Answer{shown, nullptr, latencyHeat(trace, *samples, window, stop)};
         }
         const auto addresses =
-            known ? known : std::make_shared<AddressAxis>(snapshot.profile, *samples, stop);
+            known ? known : std::make_shared<AddressAxis>(scope.profile, *samples, stop);
         return Answer{shown, addresses, addressHeat(trace, *samples, *addresses, window, stop)};
     });
 }
@@ -92,9 +93,9 @@ HeatAxis AccessHeatMap::latencyAxis() const {
 void AccessHeatMap::selectCell(const HeatArea& cell) {
     const std::shared_ptr<const AddressAxis>& addresses = model_.result().addresses;
     const std::string filter =
-        addresses
-            ? addresses->filter(cell.low, cell.high)
-            : latencyFilter({valueAtLogPosition(cell.low), valueAtLogPosition(cell.high) - 1});
+        addresses ? addresses->filter(cell.low, cell.high)
+                  : rangeFilter("mem.latency",
+                                {valueAtLogPosition(cell.low), valueAtLogPosition(cell.high) - 1});
     if (filter.empty()) {
         zoomTo(cell);
         return;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/query/memory/access_heat.h"
-#include "ui/models/memory/memory_model.h"
+#include "ui/models/query_model.h"
 #include "ui/views/charts/heat_map.h"
 
 namespace perfscope {
@@ -29,7 +29,7 @@ private:
 
     Session& session_;
     Kind kind_;
-    MemoryModel<Answer> model_;
+    QueryModel<Answer> model_;
     /// Kept from one zoom to the next, for as long as the selection stays.
     std::shared_ptr<const AddressAxis> addresses_;
 };

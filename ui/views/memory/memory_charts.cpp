@@ -5,7 +5,7 @@
 #include "ui/views/common/theme.h"
 #include "ui/views/common/widgets.h"
 #include "ui/views/memory/access_heat_map.h"
-#include "ui/views/memory/linked_view.h"
+#include "ui/views/memory/memory_pages.h"
 
 #include <QEvent>
 #include <QTabBar>
@@ -14,31 +14,10 @@
 #include <algorithm>
 
 namespace perfscope {
-namespace {
-
-LatencyDistribution queryDistribution(const Snapshot& snapshot, const std::stop_token& stop) {
-    return latencyDistribution(*snapshot.profile.trace, *memorySamples(snapshot, stop), stop);
-}
-
-} // namespace
-
-QColor colorOfLevel(MemoryLevel level) {
-    using enum MemoryLevel;
-    // The usual levels take the theme's most distinct colours.
-    static constexpr std::array kUsual{L1,         Ram,         L2,     RemoteRam, L3,
-                                       FillBuffer, RemoteCache, L1Miss, SomeCache, Uncached};
-    if (level == Unknown) {
-        return theme().neutral;
-    }
-    const auto* found = std::ranges::find(kUsual, level);
-    return found != kUsual.end() ? theme().category(found - kUsual.begin())
-                                 : mixColors(theme().category(indexOf(level)), theme().text, 0.45);
-}
-
 MemoryCharts::MemoryCharts(Session& session, QWidget* parent)
     : QWidget(parent),
       session_(session),
-      distribution_(session, kSampleChanges, queryDistribution),
+      distribution_(session, kSampleChanges, latencyDistribution),
       layout_(new QVBoxLayout(this)),
       switcher_(new QTabBar),
       summary_(new ElidedLabel) {
@@ -97,8 +76,9 @@ void MemoryCharts::addHistogram() {
     histogram_ = new HistogramChart(tr("Latency"), Unit::Cycles, tr("Samples"));
     histogram_->setEmptyText({" "});
     addChart(histogram_, "latencyHistogram", tr("Latency histogram"));
-    connect(histogram_, &HistogramChart::rangeSelected, this,
-            [this](ValueRange range) { narrowToAccesses(session_, latencyFilter(range), false); });
+    connect(histogram_, &HistogramChart::rangeSelected, this, [this](ValueRange range) {
+        narrowToAccesses(session_, rangeFilter("mem.latency", range), false);
+    });
     connect(histogram_, &HistogramChart::seriesClicked, this, [this](std::size_t level) {
         narrowToAccesses(session_, levelFilter(static_cast<MemoryLevel>(level)), false);
     });
@@ -126,7 +106,7 @@ void MemoryCharts::showDistribution() {
     if (memoryTableOf(session_.trace()).facts.hasSource) {
         for (std::size_t index = 0; index < kMemoryLevelCount; ++index) {
             const auto level = static_cast<MemoryLevel>(index);
-            series.push_back({toQString(memoryLevelName(level)), colorOfLevel(level)});
+            series.push_back({toQString(memoryLevelName(level)), theme().of(tintOfLevel(level))});
         }
     }
     histogram_->setData(distribution.histogram, latency, std::move(series));

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/decoders/memory/data_source.h"
-#include "core/query/memory/latency_distribution.h"
-#include "ui/models/memory/memory_model.h"
+#include "core/query/memory/access_tables.h"
+#include "ui/models/query_model.h"
 
 #include <QWidget>
 
@@ -14,8 +14,6 @@ namespace perfscope {
 
 class ElidedLabel;
 class HistogramChart;
-
-QColor colorOfLevel(MemoryLevel level);
 
 class MemoryCharts : public QWidget {
 public:
@@ -34,7 +32,7 @@ private:
     void arrange();
 
     Session& session_;
-    MemoryModel<LatencyDistribution> distribution_;
+    QueryModel<LatencyDistribution> distribution_;
     QVBoxLayout* layout_;
     QTabBar* switcher_;
     ElidedLabel* summary_;

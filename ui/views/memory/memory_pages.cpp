@@ -1,139 +1,124 @@
 #include "ui/views/memory/memory_pages.h"
 
+#include "core/base/text.h"
+#include "core/query/memory/access_tables.h"
+#include "core/query/memory/contention_tables.h"
 #include "core/query/memory/memory_selection.h"
+#include "ui/models/navigation.h"
+#include "ui/views/calls/call_controls.h"
+#include "ui/views/common/named_view.h"
 #include "ui/views/common/widgets.h"
-#include "ui/views/memory/memory_charts.h"
 
 #include <QComboBox>
-#include <QEvent>
-#include <QVBoxLayout>
 
 namespace perfscope {
 namespace {
 
-constexpr int kPageSpacing = 2;
+constexpr Changes kAccessChanges = kSampleChanges | Change::Names;
 
-QVBoxLayout* tightColumn(QWidget* page) {
-    auto* column = new QVBoxLayout(page);
-    column->setContentsMargins({});
-    column->setSpacing(kPageSpacing);
-    return column;
+/// `acrossEvents` says that the rows count the samples of every event.
+void linkToSamples(ResultView& view, Session& session, bool acrossEvents) {
+    const auto narrow = [&view, &session, acrossEvents] {
+        if (const std::optional<std::size_t> row = view.currentRow()) {
+            narrowToAccesses(session, view.linkOf(*row).filter, acrossEvents);
+        }
+    };
+    QObject::connect(&view, &ResultView::rowChosen, &view, [&view, &session](std::size_t row) {
+        choosePlace(session, view.linkOf(row));
+    });
+    QObject::connect(&view, &ResultView::rowActivated, &view, narrow);
+    view.addAction(QObject::tr("&Filter to These Samples"), &view, narrow);
 }
 
 } // namespace
 
-BreakdownPage::BreakdownPage(Session& session)
-    : model_(session, kSampleChanges | Change::Names, {}),
-      grouping_(new QComboBox),
-      remark_(new ElidedLabel),
-      view_(new LinkedView(session, tr("Memory breakdown"))) {
-    using enum AccessGrouping;
-    for (const auto& [grouping, title] : {std::pair{Level, tr("Level")},
-                                          {Function, tr("Function")},
-                                          {Variable, tr("Data symbol")},
-                                          {Page, tr("Page")},
-                                          {MemoryNode, tr("NUMA node of the memory")},
-                                          {CpuNode, tr("NUMA node of the CPU")}}) {
-        if (canGroupBy(session.trace(), grouping)) {
-            grouping_->addItem(title, static_cast<int>(grouping));
-        }
+void narrowToAccesses(Session& session, const std::string& filter, bool acrossEvents) {
+    session.narrow(filter, acrossEvents
+                               ? std::nullopt
+                               : memorySelection(session.trace(), session.selection()).event);
+}
+
+QWidget* makeBreakdownPage(Session& session) {
+    auto* view =
+        new NamedView(session, QObject::tr("Memory breakdown"), "accesses",
+                      QObject::tr("The selection has no memory accesses."), kAccessChanges);
+    linkToSamples(*view, session, false);
+    auto* grouping = new QComboBox;
+    grouping->setObjectName("memoryGrouping");
+    for (const AccessGrouping& each : accessGroupings(session.trace())) {
+        grouping->addItem(each.title, toQString(each.name));
     }
-    grouping_->setObjectName("memoryGrouping");
-    auto* label = new QLabel(tr("Group &by"));
-    label->setBuddy(grouping_);
-    auto* header = new QHBoxLayout;
-    header->setContentsMargins(2 * kPageSpacing, kPageSpacing, 0, 0);
-    header->setSpacing(3 * kPageSpacing);
+    QObject::connect(grouping, &QComboBox::currentIndexChanged, view, [view, grouping] {
+        view->setSubject(grouping->currentData().toString().toStdString());
+    });
+    auto* remark = new ElidedLabel;
+    QObject::connect(view, &NamedView::tableShown, remark,
+                     [view, remark] { remark->setText(toQString(view->table().remark)); });
+
+    auto* label = new QLabel(QObject::tr("Group &by"));
+    label->setBuddy(grouping);
+    QHBoxLayout* header = controlRow();
     header->addWidget(label);
-    header->addWidget(grouping_);
-    header->addWidget(remark_, 1);
-    QVBoxLayout* column = tightColumn(this);
+    header->addWidget(grouping);
+    header->addWidget(remark, 1);
+    auto* page = new QWidget;
+    QVBoxLayout* column = tightColumn(page);
     column->addLayout(header);
-    column->addWidget(view_);
-
-    connect(grouping_, &QComboBox::currentIndexChanged, this, &BreakdownPage::request);
-    connect(&model_, &SessionModel::updated, this, &BreakdownPage::showTable);
-    request();
-    activateWhileShown(model_, *this);
+    column->addWidget(view);
+    return page;
 }
 
-void BreakdownPage::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange && !model_.isPending()) {
-        showTable();
-    }
-    QWidget::changeEvent(event);
-}
-
-void BreakdownPage::request() {
-    model_.setWork([grouping = static_cast<AccessGrouping>(grouping_->currentData().toInt()),
-                    title = grouping_->currentText()](const Snapshot& snapshot,
-                                                      const std::stop_token& stop) {
-        return breakdownTable(
-            groupAccesses(snapshot.profile, *memorySamples(snapshot, stop), grouping, stop), title);
+QWidget* makeContentionPage(ContentionModel& model) {
+    Session& session = model.session();
+    auto* lines = new ResultView(session, QObject::tr("Contended cache lines"));
+    auto* caption = new ElidedLabel;
+    auto* accesses = new ResultView(session, QObject::tr("Accesses to the cache line"));
+    linkToSamples(*lines, session, true);
+    linkToSamples(*accesses, session, true);
+    lines->setCommand([] { return TableCommand::plain({"report", "--show", "contended-lines"}); });
+    accesses->setCommand([lines] {
+        return TableCommand::plain({"report", "--show", "line-accesses", "--of",
+                                    std::to_string(lines->currentRow().value_or(0) + 1)});
     });
-}
 
-void BreakdownPage::showTable() {
-    LinkedTable linked = model_.result();
-    if (static_cast<AccessGrouping>(grouping_->currentData().toInt()) == AccessGrouping::Level) {
-        const MemoryTable& memory = memoryTableOf(model_.session().trace());
-        for (std::size_t row = 0; row < linked.links.size(); ++row) {
-            linked.table.rows[row].front().swatch =
-                colorOfLevel(memory.level[linked.links[row].example]);
+    const auto showAccesses = [&model, lines, caption, accesses](std::size_t line) {
+        const ResultTable& table = lines->table();
+        caption->setText(toQString(joinSentences(
+            table.remark,
+            "Who touches the line at " + table.columns.back().displayAt(table.rowAt(line)) + ":")));
+        accesses->setTable(
+            accessesToLine(model.result().profile, model.result().contention.listed[line]));
+    };
+    QObject::connect(lines, &ResultView::rowChosen, lines, showAccesses);
+    QObject::connect(&model, &SessionModel::updated, lines, [=, &model] {
+        const ContentionResult& result = model.result();
+        const bool hasLines = !result.contention.listed.empty();
+        lines->setTable(
+            hasLines ? contendedLines(result.profile, result.contention) : ResultTable(),
+            model.errorOr(QObject::tr("No selected load found its line in another core's cache.")));
+        caption->setVisible(hasLines);
+        accesses->setVisible(hasLines);
+        if (hasLines) {
+            lines->setCurrentRow(0);
+            showAccesses(0);
         }
-    }
-    remark_->setText(linked.remark);
-    view_->setLinkedTable(std::move(linked),
-                          model_.errorOr(tr("The selection has no memory accesses.")));
-}
-
-ContentionPage::ContentionPage(ContentionModel& model)
-    : model_(model),
-      lines_(new LinkedView(model.session(), tr("Contended cache lines"), true)),
-      caption_(new ElidedLabel),
-      accesses_(new LinkedView(model.session(), tr("Accesses to the cache line"), true)) {
-    QVBoxLayout* column = tightColumn(this);
-    column->addWidget(lines_, 1);
-    column->addWidget(caption_);
-    column->addWidget(accesses_, 1);
-    connect(&model_, &SessionModel::updated, this, &ContentionPage::showLines);
-    connect(lines_, &ResultView::rowChosen, this, &ContentionPage::showAccesses);
-}
-
-void ContentionPage::showLines() {
-    const ContentionTables& tables = model_.result();
-    lines_->setLinkedTable(
-        tables.lines,
-        model_.errorOr(tr("No selected load found its line in another core's cache.")));
-    caption_->setVisible(!tables.accesses.empty());
-    accesses_->setVisible(!tables.accesses.empty());
-    if (!tables.accesses.empty()) {
-        lines_->setCurrentRow(0);
-        showAccesses(0);
-    }
-}
-
-void ContentionPage::showAccesses(std::size_t line) {
-    const ContentionTables& tables = model_.result();
-    const QString address = toQString(tables.lines.table.rows[line].back().text);
-    const QString remark =
-        tables.lines.remark.isEmpty() ? QString() : tr("%1 lines. ").arg(tables.lines.remark);
-    caption_->setText(remark + tr("Who touches the line at %1:").arg(address));
-    accesses_->setLinkedTable(tables.accesses[line], {});
-}
-
-AbortPage::AbortPage(Session& session)
-    : LinkedView(session, tr("Transaction aborts")),
-      model_(session, kSampleChanges | Change::Names,
-             [](const Snapshot& snapshot, const std::stop_token& stop) {
-                 return abortTable(
-                     groupAborts(snapshot.profile, *memorySamples(snapshot, stop), stop));
-             }) {
-    connect(&model_, &SessionModel::updated, this, [this] {
-        setLinkedTable(model_.result(),
-                       model_.errorOr(tr("No selected sample has an aborted transaction.")));
     });
-    activateWhileShown(model_, *this);
+
+    auto* page = new QWidget;
+    QVBoxLayout* column = tightColumn(page);
+    column->setSpacing(2);
+    column->addWidget(lines, 1);
+    column->addWidget(caption);
+    column->addWidget(accesses, 1);
+    return page;
+}
+
+QWidget* makeAbortPage(Session& session) {
+    auto* view = new NamedView(session, QObject::tr("Transaction aborts"), "aborts",
+                               QObject::tr("No selected sample has an aborted transaction."),
+                               kAccessChanges);
+    linkToSamples(*view, session, false);
+    return view;
 }
 
 } // namespace perfscope

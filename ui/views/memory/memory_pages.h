@@ -1,55 +1,28 @@
-// The pages of tables on the right of the Memory tab.
+// The pages of tables on the right of the Memory tab. Choosing a row shows one of its samples in
+// the inspector, and activating it filters.
 #pragma once
 
-#include "ui/models/memory/memory_model.h"
-#include "ui/views/memory/linked_view.h"
+#include "core/export/pprof_schema.h"
+#include "core/query/memory/findings.h"
+#include "ui/models/query_model.h"
 
-class QComboBox;
+#include <QWidget>
 
 namespace perfscope {
 
-class ElidedLabel;
-
-using ContentionModel = MemoryModel<ContentionTables>;
-
-class BreakdownPage : public QWidget {
-public:
-    explicit BreakdownPage(Session& session);
-
-protected:
-    void changeEvent(QEvent* event) override;
-
-private:
-    void request();
-    void showTable();
-
-    MemoryModel<LinkedTable> model_;
-    QComboBox* grouping_;
-    ElidedLabel* remark_;
-    LinkedView* view_;
+struct ContentionResult {
+    Profile profile;
+    Contention contention;
+    std::optional<Finding> finding;
 };
+using ContentionModel = QueryModel<ContentionResult>;
 
-class ContentionPage : public QWidget {
-public:
-    /// The findings need the model too, so it is not the page's own.
-    explicit ContentionPage(ContentionModel& model);
+QWidget* makeBreakdownPage(Session& session);
+/// The findings need the model too, so it is not the page's own.
+QWidget* makeContentionPage(ContentionModel& model);
+QWidget* makeAbortPage(Session& session);
 
-private:
-    void showLines();
-    void showAccesses(std::size_t line);
-
-    ContentionModel& model_;
-    LinkedView* lines_;
-    ElidedLabel* caption_;
-    LinkedView* accesses_;
-};
-
-class AbortPage : public LinkedView {
-public:
-    explicit AbortPage(Session& session);
-
-private:
-    MemoryModel<LinkedTable> model_;
-};
+/// Narrows the session's filter. With `acrossEvents` it also selects every event.
+void narrowToAccesses(Session& session, const std::string& filter, bool acrossEvents);
 
 } // namespace perfscope

@@ -6,6 +6,7 @@
 #include "ui/views/memory/memory_charts.h"
 #include "ui/views/memory/memory_pages.h"
 
+#include <QHBoxLayout>
 #include <QSplitter>
 #include <QTabWidget>
 #include <QToolButton>
@@ -53,13 +54,10 @@ private:
     std::string filter_;
 };
 
-ContentionTables queryContention(const Snapshot& snapshot, const std::stop_token& stop) {
-    return contentionTables(snapshot.profile,
-                            findContention(snapshot.profile, snapshot.selection, stop));
-}
-
-std::optional<Finding> queryRemoteMemory(const Snapshot& snapshot, const std::stop_token& stop) {
-    return remoteMemoryFinding(snapshot.profile, *memorySamples(snapshot, stop), stop);
+ContentionResult queryContention(const Scope& scope, const std::stop_token& stop) {
+    ContentionResult result{scope.profile, findContention(scope.profile, scope.selection, stop)};
+    result.finding = contentionFinding(scope.profile, result.contention);
+    return result;
 }
 
 class MemoryTab : public QWidget {
@@ -67,33 +65,28 @@ public:
     MemoryTab(Session& session, QWidget* parent)
         : QWidget(parent),
           contention_(session, Change::Range | Change::Filter | Change::Names, queryContention),
-          remoteMemory_(session, kSampleChanges | Change::Names, queryRemoteMemory),
+          remoteMemory_(session, kSampleChanges | Change::Names, remoteMemoryFinding),
           pages_(new QTabWidget) {
         const MemoryFacts& facts = memoryTableOf(session.trace()).facts;
         pages_->setObjectName("memoryPages");
         pages_->setAccessibleName(tr("Memory tables"));
         pages_->setDocumentMode(true);
         if (facts.has(AccessTrait::kAccess)) {
-            pages_->addTab(new BreakdownPage(session), tr("Breakdown"));
+            pages_->addTab(makeBreakdownPage(session), tr("Breakdown"));
         }
         if (facts.hasSnoop && facts.hasAddress) {
             contentionPage_ =
-                pages_->addTab(new ContentionPage(contention_), tr("Contended lines"));
+                pages_->addTab(makeContentionPage(contention_), tr("Contended lines"));
         }
         if (facts.has(AccessTrait::kAbort)) {
-            pages_->addTab(new AbortPage(session), tr("Transaction aborts"));
+            pages_->addTab(makeAbortPage(session), tr("Transaction aborts"));
         }
 
         auto* charts = new MemoryCharts(session);
-        auto* splitter = new QSplitter;
-        splitter->addWidget(charts);
-        splitter->addWidget(pages_);
-        splitter->setSizes({QWIDGETSIZE_MAX / 2, QWIDGETSIZE_MAX / 2});
+        QSplitter* splitter = splitBetween(Qt::Horizontal, {{charts, 1}, {pages_, 1}});
         charts->setHidden(charts->isEmpty());
 
-        auto* column = new QVBoxLayout(this);
-        column->setContentsMargins({});
-        column->setSpacing(0);
+        QVBoxLayout* column = tightColumn(this);
         addFindings(session, *column);
         column->addWidget(splitter, 1);
     }
@@ -115,7 +108,7 @@ private:
     }
 
     ContentionModel contention_;
-    MemoryModel<std::optional<Finding>> remoteMemory_;
+    QueryModel<std::optional<Finding>> remoteMemory_;
     QTabWidget* pages_;
     int contentionPage_ = 0;
 };
@@ -124,7 +117,7 @@ const Registration<TabType> kMemoryTab(
     {.rank = 60,
      .name = "memory",
      .title = "Memory",
-     .isAvailable = [](const Trace& trace) { return trace.extension<MemoryTable>() != nullptr; },
+     .isAvailable = [](const Trace& trace) { return trace.decoded.memory != nullptr; },
      .recordHint = "perf mem record, perf c2c record, or perf record -e page-faults -c 1 -d",
      .needs = NameDepth::Symbols,
      .create = createTab<MemoryTab>});

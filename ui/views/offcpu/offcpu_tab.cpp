@@ -2,28 +2,48 @@
 
 #include "core/decoders/offcpu/offcpu_samples.h"
 #include "core/query/describe.h"
-#include "ui/models/offcpu/wait_navigation.h"
+#include "core/query/waits/wait_description.h"
+#include "core/query/waits/wait_tables.h"
+#include "core/query/waits/wait_weightings.h"
+#include "ui/models/navigation.h"
 #include "ui/views/charts/histogram_chart.h"
 #include "ui/views/common/menu_command.h"
+#include "ui/views/common/named_view.h"
 #include "ui/views/common/result_view.h"
 #include "ui/views/common/tab_type.h"
+#include "ui/views/common/theme.h"
 #include "ui/views/common/widgets.h"
-#include "ui/views/offcpu/state_colors.h"
 
 #include <QAction>
 #include <QBoxLayout>
 #include <QEvent>
+#include <QHBoxLayout>
+#include <QPalette>
 #include <QPushButton>
 #include <QSplitter>
 #include <QStackedWidget>
 #include <QTabBar>
+#include <QVBoxLayout>
+
+#include <fmt/format.h>
 
 namespace perfscope {
 namespace {
 
+constexpr Changes kWaitChanges = Change::Range | Change::Filter | Change::Names;
+
 bool hasBlockingStacks(const Trace& trace) {
-    const Field* field = trace.fields.find(kOffCpuField);
-    return field != nullptr && trace.events[field->events.front()].carries(SampleBit::Callchain);
+    const std::optional<EventId> event = eventOfWaits(trace);
+    return event && trace.events[*event].carries(SampleBit::Callchain);
+}
+
+NamedView* viewOfWaits(Session& session, const QString& title, const char* name) {
+    return new NamedView(session, title, name,
+                         session.trace().span.duration() == 0
+                             ? "No thread ran or switched while perf was recording, so the trace "
+                               "does not even say how long that was."
+                             : "No waits in the selection.",
+                         kWaitChanges);
 }
 
 const Registration<TabType> offCpuTab({
@@ -58,13 +78,14 @@ const Registration<ShortcutHelp> offCpuHelp({
 OffCpuTab::OffCpuTab(Session& session, QWidget* parent)
     : QWidget(parent),
       session_(session),
-      model_(session),
+      summary_(session, kWaitChanges, summarizeWaits),
+      lengths_(session, kWaitChanges, waitLengths),
       pageBar_(new QTabBar(this)),
       pages_(new QStackedWidget(this)),
-      stacks_(addPage("By stack", "Waits by stack")),
-      threads_(addPage("By thread", "Waits by thread")),
-      longest_(addPage("Longest", "Longest waits")),
-      wakers_(addPage("Wakers", "Chain of wakers")),
+      stacks_(viewOfWaits(session, "Waits by stack", "waits-by-stack")),
+      threads_(viewOfWaits(session, "Waits by thread", "waits-by-thread")),
+      longest_(viewOfWaits(session, "Longest waits", "longest-waits")),
+      wakers_(new ResultView(session, "Chain of wakers")),
       histogram_(new HistogramChart("Length of wait", Unit::Nanoseconds, "Waits", this)),
       headline_(new ElidedLabel(this)),
       caveat_(new ElidedLabel(this)),
@@ -74,33 +95,38 @@ OffCpuTab::OffCpuTab(Session& session, QWidget* parent)
     connect(pageBar_, &QTabBar::currentChanged, this,
             [this](int page) { showPage(static_cast<Page>(page)); });
     connect(histogram_, &HistogramChart::rangeSelected, this, [this](ValueRange lengths) {
-        model_.setListedLengths(lengths);
+        listLengths(lengths);
         showPage(Longest);
     });
-    connect(allLengths_, &QPushButton::clicked, this,
-            [this] { model_.setListedLengths(std::nullopt); });
-    connect(&model_, &SessionModel::updated, this, &OffCpuTab::showReport);
+    connect(allLengths_, &QPushButton::clicked, this, [this] { listLengths(std::nullopt); });
+    connect(&lengths_, &SessionModel::updated, this, &OffCpuTab::showHistogram);
+    onPaletteChange(*this, [this] { showHistogram(); });
+    connect(&summary_, &SessionModel::updated, this, [this] {
+        headline_->setText(toQString(summary_.result().headline));
+        caveat_->setText(toQString(summary_.result().caveat));
+        caveat_->setVisible(!summary_.result().caveat.empty());
+    });
     session.onChange(Change::Moment | Change::Names, this, [this] { showChain(); });
 
-    const auto* schedule = session.trace().extension<Schedule>();
+    const auto* schedule = session.trace().decoded.schedule.get();
     pageBar_->setTabVisible(Longest, schedule != nullptr);
     pageBar_->setTabVisible(Wakers, schedule != nullptr && schedule->sources.wakeups);
     showPage(hasBlockingStacks(session.trace()) ? Stacks : Threads);
     showChain();
-    activateWhileShown(model_, *this);
-}
-
-ResultView* OffCpuTab::addPage(const QString& title, const QString& name) {
-    auto* view = new ResultView(session_, name, pages_);
-    pageBar_->addTab(title);
-    pages_->addWidget(view);
-    return view;
+    activateWhileShown(summary_, *this);
+    activateWhileShown(lengths_, *histogram_);
 }
 
 void OffCpuTab::layOut() {
     constexpr int kMargin = 6;
-    constexpr int kTableStretch = 2;
-    constexpr int kStartingUnit = 1'000;
+    for (const auto& [title, view] :
+         std::initializer_list<std::pair<const char*, ResultView*>>{{"By stack", stacks_},
+                                                                    {"By thread", threads_},
+                                                                    {"Longest", longest_},
+                                                                    {"Wakers", wakers_}}) {
+        pageBar_->addTab(title);
+        pages_->addWidget(view);
+    }
     pageBar_->setAccessibleName("Off-CPU tables");
     pageBar_->setDrawBase(false);
     pageBar_->setUsesScrollButtons(false);
@@ -116,11 +142,7 @@ void OffCpuTab::layOut() {
     top->addWidget(pageBar_);
     top->addWidget(headline_, 1);
     top->addWidget(allLengths_);
-    splitter_ = new QSplitter(Qt::Vertical, this);
-    splitter_->addWidget(pages_);
-    splitter_->addWidget(histogram_);
-    splitter_->setSizes({kTableStretch * kStartingUnit, kStartingUnit});
-    failure_ = new EmptyState(pages_);
+    splitter_ = splitBetween(Qt::Vertical, {{pages_, 2}, {histogram_, 1}});
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 2, 0, 0);
@@ -132,20 +154,21 @@ void OffCpuTab::layOut() {
 
 void OffCpuTab::connectTables() {
     connect(stacks_, &ResultView::rowChosen, this,
-            [this](std::size_t row) { choosePlace(row, false); });
+            [this](std::size_t row) { choosePlace(session_, stacks_->linkOf(row)); });
     connect(stacks_, &ResultView::rowActivated, this,
-            [this](std::size_t row) { choosePlace(row, true); });
-    connect(threads_, &ResultView::rowActivated, this, &OffCpuTab::filterToThread);
-    connect(threads_, &ResultView::rowChosen, this, [this](std::size_t row) {
-        const Moment place{.range = session_.selection().range.value_or(session_.trace().span),
-                           .thread = model_.report().threads[row]};
-        session_.reveal(place);
+            [this](std::size_t row) { revealPlace(session_, stacks_->linkOf(row)); });
+    connect(threads_, &ResultView::rowChosen, this,
+            [this](std::size_t row) { session_.reveal(*threads_->linkOf(row).moment); });
+    connect(threads_, &ResultView::rowActivated, this,
+            [this](std::size_t row) { session_.addFilter(threads_->linkOf(row).filter); });
+    for (ResultView* view : std::array<ResultView*, 2>{longest_, wakers_}) {
+        connect(view, &ResultView::rowChosen, this,
+                [this, view](std::size_t row) { revealPlace(session_, view->linkOf(row)); });
+    }
+    wakers_->setCommand([this] {
+        return TableCommand{{"report", "--show", "wakers"}, false, false, false, Selection()}.add(
+            "--of", chainStart_ ? subjectOfWait(session_.trace(), *chainStart_) : "");
     });
-    connect(longest_, &ResultView::rowChosen, this, [this](std::size_t row) {
-        revealWait(session_, model_.report().lengths.longest[row].wait);
-    });
-    connect(wakers_, &ResultView::rowChosen, this,
-            [this](std::size_t row) { revealWait(session_, Wait(chain_[row].wait)); });
 
     auto* flame = new QAction("Show Off-CPU Time as a Flame Graph", stacks_);
     stacks_->addAction(flame);
@@ -161,7 +184,7 @@ void OffCpuTab::showPage(Page page) {
     pageBar_->setCurrentIndex(page);
     pages_->setCurrentIndex(page);
     // The table of thread states needs the whole width.
-    const auto* schedule = session_.trace().extension<Schedule>();
+    const auto* schedule = session_.trace().decoded.schedule.get();
     histogram_->setVisible(schedule != nullptr &&
                            (page != Threads || !schedule->sources.hasSwitches()));
 }
@@ -173,79 +196,41 @@ void OffCpuTab::resizeEvent(QResizeEvent* event) {
     QWidget::resizeEvent(event);
 }
 
-void OffCpuTab::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange) {
-        showHistogram();
-    }
-    QWidget::changeEvent(event);
-}
-
-void OffCpuTab::showReport() {
-    const OffCpuReport& report = model_.report();
-    failure_->setMessage(model_.error());
-    headline_->setText(toQString(report.headline));
-    caveat_->setText(toQString(report.caveat).trimmed());
-    caveat_->setVisible(!report.caveat.empty());
-    const QString nothing = session_.trace().span.duration() == 0 && !session_.selection().range &&
-                                    session_.selection().filter.empty()
-                                ? "No thread ran or switched while perf was recording, so the "
-                                  "trace does not even say how long that was."
-                                : "No waits in the selection.";
-    stacks_->setTable(report.placeTable, nothing);
-    threads_->setTable(report.threadTable, nothing);
-    longest_->setTable(report.longestTable, nothing);
-    allLengths_->setVisible(model_.listedLengths().has_value());
-    showHistogram();
+void OffCpuTab::listLengths(std::optional<ValueRange> lengths) {
+    listed_ = lengths;
+    longest_->setSubject(lengths ? fmt::format("{}ns,{}ns", lengths->low, lengths->high) : "");
+    allLengths_->setVisible(lengths.has_value());
+    histogram_->setSelectedRange(lengths);
 }
 
 void OffCpuTab::showHistogram() {
     std::vector<ChartSeries> series;
     for (std::size_t index = 0; index < kThreadStateCount; ++index) {
         const auto state = static_cast<ThreadState>(index);
-        series.push_back({toQString(stateName(state)), colorOfState(state)});
+        series.push_back({toQString(stateName(state)), theme().of(tintOfState(state))});
     }
-    const WaitLengths& lengths = model_.report().lengths;
-    histogram_->setData(lengths.histogram, lengths.summary, std::move(series));
-    histogram_->setSelectedRange(model_.listedLengths());
+    const Distribution& lengths = lengths_.result();
+    histogram_->setData(lengths.histogram, lengths.summary,
+                        lengths.summary.count > 0 ? std::move(series) : std::vector<ChartSeries>());
+    histogram_->setSelectedRange(listed_);
 }
 
 /// The chain stays while the user moves along it.
 void OffCpuTab::showChain() {
     const std::optional<Wait> wait = currentWait(session_);
-    const auto link = std::ranges::find_if(
-        chain_, [&](const ClippedWait& entry) { return wait && entry.wait.isSameAs(*wait); });
-    std::size_t row = link - chain_.begin();
-    if (link == chain_.end()) {
-        chain_.clear();
+    const std::vector<Wait> chain =
+        chainStart_ ? chainOfWakers(session_.trace(), *chainStart_) : std::vector<Wait>();
+    std::size_t row = std::ranges::find_if(
+                          chain, [&](const Wait& link) { return wait && link.isSameAs(*wait); }) -
+                      chain.begin();
+    if (row == chain.size()) {
+        chainStart_ = wait;
         row = 0;
-        for (const Wait& next :
-             wait ? chainOfWakers(session_.trace(), *wait) : std::vector<Wait>()) {
-            chain_.push_back({next, next.range.duration()});
-        }
     }
-    wakers_->setTable(waitTable(session_.profile(), chain_),
-                      "Click a wait, in the timeline or among the longest, to see who ended it "
-                      "and what that thread had waited for.");
+    wakers_->setTable(chainStart_ ? wakersOf(session_.profile(), *chainStart_) : ResultTable(),
+                      "Click a wait, in the timeline or among the longest, to see who ended it and "
+                      "what that thread had waited for.");
     wakers_->setCurrentRow(wait ? std::optional(row) : std::nullopt);
-}
-
-void OffCpuTab::choosePlace(std::size_t row, bool reveals) {
-    const WaitPlace& place = model_.report().places[row];
-    const std::optional<Wait> wait =
-        place.sum.count > 0 ? waitAt(session_.trace(), place.sum.longestThread, place.sum.longestAt)
-                            : std::nullopt;
-    if (!wait) {
-        session_.inspect({describeStack(session_.profile(), place.stack)});
-    } else if (reveals) {
-        revealWait(session_, *wait);
-    } else {
-        chooseWait(session_, *wait);
-    }
-}
-
-void OffCpuTab::filterToThread(std::size_t row) {
-    const Thread& thread = session_.trace().tasks.threads[model_.report().threads[row]];
-    session_.addFilter("tid == " + std::to_string(thread.tid));
 }
 
 } // namespace perfscope

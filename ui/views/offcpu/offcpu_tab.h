@@ -1,8 +1,12 @@
 // The Off-CPU tab: waits by stack and by thread, the longest, their lengths, and who ended them.
 #pragma once
 
-#include "ui/models/offcpu/offcpu_model.h"
+#include "core/decoders/scheduling/wait.h"
+#include "core/query/statistics/distribution.h"
+#include "core/query/waits/thread_times.h"
+#include "ui/models/query_model.h"
 
+#include <QResizeEvent>
 #include <QWidget>
 
 class QPushButton;
@@ -13,8 +17,9 @@ class QTabBar;
 namespace perfscope {
 
 class ElidedLabel;
-class EmptyState;
+
 class HistogramChart;
+class NamedView;
 class ResultView;
 
 class OffCpuTab : public QWidget {
@@ -29,33 +34,31 @@ public:
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
-    void changeEvent(QEvent* event) override;
 
 private:
-    ResultView* addPage(const QString& title, const QString& name);
     void layOut();
     void connectTables();
-    void showReport();
+    void listLengths(std::optional<ValueRange> lengths);
     void showHistogram();
     void showChain();
-    void choosePlace(std::size_t row, bool reveals);
-    void filterToThread(std::size_t row);
 
     Session& session_;
-    OffCpuModel model_;
+    QueryModel<WaitSummary> summary_;
+    QueryModel<Distribution> lengths_;
     QTabBar* pageBar_;
     QStackedWidget* pages_;
-    ResultView* stacks_;
-    ResultView* threads_;
-    ResultView* longest_;
+    NamedView* stacks_;
+    NamedView* threads_;
+    NamedView* longest_;
     ResultView* wakers_;
     HistogramChart* histogram_;
     ElidedLabel* headline_;
     ElidedLabel* caveat_;
     QPushButton* allLengths_;
     QSplitter* splitter_ = nullptr;
-    EmptyState* failure_ = nullptr;
-    std::vector<ClippedWait> chain_;
+    std::optional<ValueRange> listed_;
+    /// The wait that the chain of wakers begins with.
+    std::optional<Wait> chainStart_;
 };
 
 } // namespace perfscope

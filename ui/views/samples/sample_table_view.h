@@ -4,8 +4,13 @@
 #include "ui/models/samples/sample_list.h"
 #include "ui/models/samples/sample_page.h"
 
+#include <QKeyEvent>
+#include <QMouseEvent>
+#include <QResizeEvent>
 #include <QScrollBar>
 #include <QTableView>
+#include <QWheelEvent>
+#include <QWidget>
 
 namespace perfscope {
 
@@ -55,7 +60,7 @@ private:
     QScrollBar& scrollBar_;
     SamplePage page_;
     /// What the scroll position and the selection refer to.
-    std::weak_ptr<const SampleSet> shownSamples_;
+    std::weak_ptr<const RowSet> shownSamples_;
     std::optional<RowSelection> selection_;
     bool needsFit_ = true;
 };

@@ -1,14 +1,17 @@
 #include "ui/views/samples/samples_tab.h"
 
+#include "ui/views/common/field_menu.h"
 #include "ui/views/common/menu_command.h"
 #include "ui/views/common/saving.h"
 #include "ui/views/common/tab_type.h"
+#include "ui/views/common/table_tools.h"
 #include "ui/views/common/widgets.h"
 #include "ui/views/samples/sample_table_view.h"
 
 #include <QClipboard>
 #include <QGridLayout>
 #include <QGuiApplication>
+#include <QHBoxLayout>
 #include <QHeaderView>
 
 #include <algorithm>
@@ -75,7 +78,7 @@ QLayout* SamplesTab::createControls() {
     columns->setText(tr("Columns "));
     columns->setPopupMode(QToolButton::InstantPopup);
     columns->setMenu(columns_);
-    columns_->setToolTipsVisible(true);
+
     connect(columns_, &QMenu::aboutToShow, this, &SamplesTab::listColumns);
     connect(save_, &QToolButton::clicked, this, &SamplesTab::saveOrCancel);
 
@@ -100,6 +103,7 @@ void SamplesTab::addTableActions() {
         ->setShortcutContext(Qt::WidgetShortcut);
     table_->addAction(tr("Select the &Time of These Rows"), this,
                       onSelectedRows(&SampleList::selectTimeOfRows));
+    addCommandAction(*table_, session_, [this] { return list_.command(); });
     table_->setContextMenuPolicy(Qt::CustomContextMenu);
     connect(table_, &QWidget::customContextMenuRequested, this, &SamplesTab::showContextMenu);
 
@@ -110,29 +114,19 @@ void SamplesTab::addTableActions() {
 }
 
 void SamplesTab::listColumns() {
-    qDeleteAll(columns_->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
-    columns_->clear();
+    emptyMenu(*columns_);
     columns_->addAction(tr("&Usual Columns"), &list_, &SampleList::resetColumns);
     columns_->addSeparator();
     const std::vector<Field> shown = list_.columns();
-    const std::optional<EventId> event = session_.selection().event;
-    std::map<std::string, QMenu*> families = {{"", columns_}};
-    for (const Field& field : session_.trace().fields.all()) {
-        if (event ? !field.appliesTo(*event) : field.events.empty()) {
-            continue;
-        }
-        const std::string family = field.name.substr(0, field.name.find('.') + 1);
-        if (!families.contains(family)) {
-            families[family] = columns_->addMenu(plainMenuText(toQString(family + "*")));
-            families[family]->setToolTipsVisible(true);
-        }
-        QAction* action = families[family]->addAction(
-            plainMenuText(toQString(field.name)), this,
-            [this, &field](bool isChecked) { list_.setColumnShown(field.name, isChecked); });
-        action->setCheckable(true);
-        action->setChecked(std::ranges::count(shown, field.name, &Field::name) > 0);
-        action->setToolTip(plainToolTip(toQString(field.description)));
-    }
+    addFieldActions(*columns_,
+                    offeredFields(session_.trace().sampleRows(), session_.selection().event),
+                    [&](const Field& field, QAction& action) {
+                        action.setCheckable(true);
+                        action.setChecked(std::ranges::count(shown, field.name, &Field::name) > 0);
+                        connect(&action, &QAction::triggered, this, [this, &field](bool isChecked) {
+                            list_.setColumnShown(field.name, isChecked);
+                        });
+                    });
 }
 
 void SamplesTab::showContextMenu(const QPoint& point) {

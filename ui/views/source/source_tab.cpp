@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "ui/views/common/menu_command.h"
 #include "ui/views/common/tab_type.h"
+#include "ui/views/common/table_tools.h"
 #include "ui/views/common/widgets.h"
 #include "ui/views/source/listing_view.h"
 
@@ -11,8 +12,11 @@
 #include <QCompleter>
 #include <QFileDialog>
 #include <QFocusEvent>
+#include <QHBoxLayout>
+#include <QLayout>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QSizePolicy>
 #include <QSplitter>
 #include <QTimer>
 
@@ -80,6 +84,14 @@ SourceTab::SourceTab(Session& session, QWidget* parent)
     connect(codeView_, &ListingView::rowChosen, this, &SourceTab::followInstruction);
     connect(codeView_, &ListingView::activated, this,
             [this](const QModelIndex& index) { followBranch(index.row()); });
+    for (const auto& [view, name] :
+         {std::pair{sourceView_, "source"}, {codeView_, "disassembly"}}) {
+        addCommandAction(*view, session, [this, name] {
+            const SourceResult& result = model_.result();
+            return TableCommand{{"report", "--show", name}, true, false, false}.add(
+                "--of", result.entries.empty() ? "" : result.entries[result.shownEntry].key.label);
+        });
+    }
     activateWhileShown(model_, *this);
 }
 

@@ -1,5 +1,5 @@
-// A lane is one strip of a track: its samples, its tasks, its hypervisor. To add one, derive from
-// LaneProvider and define a Registration<LaneType> beside it.
+// A lane is one strip of a track: its samples, its spans, its flame chart. To add one, derive from
+// LaneProvider and define a Registration<LaneType> beside it; spans need only a SpanTrackType.
 #pragma once
 
 #include "core/base/registry.h"
@@ -10,6 +10,7 @@
 #include <QColor>
 #include <QRect>
 #include <QString>
+#include <Qt>
 
 #include <functional>
 #include <memory>
@@ -114,8 +115,7 @@ struct LaneType {
     /// The lane shows only once the user has expanded the track.
     bool needsExpansion = false;
     /// Returns null for a trace that has nothing for it. The trace outlives the provider.
-    std::unique_ptr<LaneProvider> (*make)(const Trace& trace,
-                                          const std::stop_token& stop) = nullptr;
+    std::function<std::unique_ptr<LaneProvider>(const Trace&, const std::stop_token&)> make;
 };
 
 } // namespace perfscope

@@ -1,8 +1,10 @@
 #include "ui/views/timeline/track_scene.h"
 
 #include "ui/views/common/widgets.h"
+#include "ui/views/timeline/span_lane.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace perfscope {
 
@@ -12,7 +14,7 @@ constexpr int kSectionHeight = 19;
 constexpr int kLaneSpacing = 1;
 /// Above the first lane, and below the last with the line between tracks.
 constexpr int kRowPadding = 2;
-constexpr LaneType kSampleLaneType{.rank = kSampleLaneRank, .title = "samples"};
+const LaneType kSampleLaneType{.rank = kSampleLaneRank, .title = "samples"};
 
 } // namespace
 
@@ -41,7 +43,7 @@ void TrackScene::makeLanes() {
     laneRunner_.run(
         [trace = session().profile().trace](const std::stop_token& stop) {
             Made made{trace};
-            for (const LaneType& type : Registration<LaneType>::all()) {
+            for (const LaneType& type : allLaneTypes()) {
                 if (std::shared_ptr<const LaneProvider> provider = type.make(*trace, stop)) {
                     std::ranges::copy(provider->tracks(), std::back_inserter(made.tracks));
                     made.lanes.push_back({&type, std::move(provider)});

@@ -6,6 +6,7 @@
 #include "ui/views/common/theme.h"
 
 #include <QContextMenuEvent>
+#include <QFrame>
 #include <QHeaderView>
 #include <QScopedValueRollback>
 #include <QScrollBar>
@@ -272,8 +273,10 @@ void CallTreeView::saveCsv() {
     const auto target =
         askWhereToSave(window(), QStringLiteral("tree.csv"), tr("CSV files (*.csv)"));
     if (target) {
-        model_.makeCsv([&session = model_.session(), target](const std::string& csv) {
-            saveBytes(session, *target, csv);
+        model_.session().whenSettled(this, [this, target] {
+            model_.makeCsv([&session = model_.session(), target](const std::string& csv) {
+                saveBytes(session, *target, csv);
+            });
         });
     }
 }
@@ -282,6 +285,8 @@ void CallTreeView::contextMenuEvent(QContextMenuEvent* event) {
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     menu->addAction(hottestPath_);
+    menu->addAction(tr("Copy as Co&mmand"), this,
+                    [this] { copyCommand(model_.session(), model_.command()); });
     menu->addAction(tr("Collapse &All"), this, [this] {
         for (const QModelIndex& row : items_.openRows()) {
             items_.setExpanded(row, false);

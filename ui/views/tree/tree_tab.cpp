@@ -1,4 +1,5 @@
 // The Tree tab: the tree with its controls, and beside a flat list the callers and callees.
+#include "core/query/calls/function_tables.h"
 #include "ui/views/calls/call_controls.h"
 #include "ui/views/common/result_view.h"
 #include "ui/views/common/tab_type.h"
@@ -55,11 +56,9 @@ public:
         status_->setObjectName(QStringLiteral("treeStatus"));
         QHBoxLayout* footer = controlRow();
         footer->addWidget(status_);
-        auto* column = new QVBoxLayout(this);
-        column->setContentsMargins({});
-        column->setSpacing(0);
+        QVBoxLayout* column = tightColumn(this);
         column->addLayout(makeControls());
-        column->addWidget(new ShapeBar(*model_, this));
+        column->addWidget(new ShapeBar(session, this));
         column->addWidget(splitter, 1);
         column->addLayout(footer);
         setFocusProxy(view_);
@@ -72,9 +71,15 @@ public:
                     showNeighbours(found, tr("Nothing calls it."), tr("It calls nothing."));
                 });
         connect(callers_, &ResultView::rowActivated, this,
-                [this](std::size_t row) { goTo(shown_.callers.labels[row]); });
+                [this](std::size_t row) { goTo(labelAt(shown_.callers, row)); });
         connect(callees_, &ResultView::rowActivated, this,
-                [this](std::size_t row) { goTo(shown_.callees.labels[row]); });
+                [this](std::size_t row) { goTo(labelAt(shown_.callees, row)); });
+        for (const auto& [view, name] : {std::pair{callers_, "callers"}, {callees_, "callees"}}) {
+            view->setCommand([this, name] {
+                return TableCommand{.words = {"report", "--show", name}, .takesBaseline = false}
+                    .add("--of", shown_.function);
+            });
+        }
         activateWhileShown(*model_, *this);
     }
 
@@ -122,10 +127,9 @@ private:
         }
         const Trace& trace = model_->session().trace();
         const CallCosts& costs = model_->tree()->costs();
-        for (const EventId event :
-             trace.eventsWhere([](const Event& each) { return each.sampleCount > 0; })) {
-            const bool isMain = trace.events[event].name == costs.current().title;
-            addCheckedAction(menu, toQString(trace.events[event].name),
+        for (const EventId event : sampledEvents(trace)) {
+            const bool isMain = eventArgument(trace, event) == costs.current().title;
+            addCheckedAction(menu, toQString(eventArgument(trace, event)),
                              isMain || model_->events().contains(event),
                              [this, event](bool checked) { model_->showEvent(event, checked); });
             menu.actions().back()->setEnabled(!isMain);
@@ -187,8 +191,8 @@ private:
     void showNeighbours(const TreeModel::Neighbours& found, const QString& noCallers,
                         const QString& noCallees) {
         shown_ = found;
-        callers_->setTable(found.callers.table, noCallers);
-        callees_->setTable(found.callees.table, noCallees);
+        callers_->setTable(found.callers, noCallers);
+        callees_->setTable(found.callees, noCallees);
     }
 
     void goTo(Label function) {

@@ -2,6 +2,7 @@
 
 #include "ui/models/qt_text.h"
 #include "ui/models/window/file_watch.h"
+#include "ui/views/common/widgets.h"
 #include "ui/views/window/banner.h"
 
 #include <QVBoxLayout>
@@ -53,9 +54,7 @@ QWidget* createBannerArea(Session& session) {
     auto* failure = new Banner("failure", Severity::Damage);
     auto* damage = new Banner("damage", Severity::Warning);
     auto* change = new Banner("fileChange", Severity::Note);
-    auto* layout = new QVBoxLayout(area);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
+    QVBoxLayout* layout = tightColumn(area);
     for (Banner* banner : {failure, damage, change}) {
         layout->addWidget(banner);
     }

@@ -6,8 +6,11 @@
 
 #include <QAbstractItemView>
 #include <QCoreApplication>
+#include <QInputMethodEvent>
 #include <QKeyEvent>
+#include <QStandardItem>
 #include <QTextCharFormat>
+#include <Qt>
 
 namespace perfscope {
 namespace {
@@ -99,7 +102,7 @@ void FilterEdit::takeEdit() {
 bool FilterEdit::validate() {
     try {
         if (session_.hasTrace() && !text().trimmed().isEmpty()) {
-            const Filter parsed(text().toStdString(), session_.trace().fields);
+            const Filter parsed(text().toStdString(), session_.trace().fieldsOfAnyTable());
         }
     } catch (const FilterError& error) {
         const int start = positionOfByte(error.position());

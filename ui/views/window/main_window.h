@@ -5,8 +5,13 @@
 #include "ui/models/window/demos.h"
 #include "ui/views/common/menu_command.h"
 
+#include <QAction>
+#include <QCloseEvent>
+#include <QDragEnterEvent>
+#include <QDropEvent>
 #include <QMainWindow>
 #include <QMenu>
+#include <QMouseEvent>
 #include <QVBoxLayout>
 
 #include <functional>
@@ -66,7 +71,6 @@ private:
     void askForTrace(const QString& title, bool isDirectory,
                      const std::function<void(const std::filesystem::path&)>& use);
     void savePicture(QWidget& widget, const std::string& name);
-    void copyAsCommand();
 
     Session& session_;
     std::string view_;

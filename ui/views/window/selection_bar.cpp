@@ -7,6 +7,7 @@
 
 #include <QAbstractItemView>
 #include <QBoxLayout>
+#include <QHBoxLayout>
 
 namespace perfscope {
 namespace {
@@ -28,7 +29,7 @@ QComboBox* addChooser(QHBoxLayout& row, const QString& label, const QString& nam
     return chooser;
 }
 
-QToolButton* addChip(QHBoxLayout& row, const QString& name) {
+QToolButton* addClearButton(QHBoxLayout& row, const QString& name) {
     auto* chip = new QToolButton;
     chip->setObjectName(name);
     chip->setAccessibleName(name);
@@ -39,9 +40,7 @@ QToolButton* addChip(QHBoxLayout& row, const QString& name) {
 } // namespace
 
 SelectionBar::SelectionBar(Session& session, QWidget* parent) : QWidget(parent), session_(session) {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
+    QVBoxLayout* column = tightColumn(this);
     auto* row = new QHBoxLayout;
     column->addLayout(row);
     row->setContentsMargins(8, 4, 6, 4);
@@ -50,8 +49,8 @@ SelectionBar::SelectionBar(Session& session, QWidget* parent) : QWidget(parent),
     weights_ = addChooser(*row, tr("&Weight"), tr("Weight"));
     filter_ = new FilterEdit(session);
     row->addWidget(filter_, 1);
-    range_ = addChip(*row, tr("Clear the time range"));
-    baseline_ = addChip(*row, tr("Clear the baseline"));
+    range_ = addClearButton(*row, tr("Clear the time range"));
+    baseline_ = addClearButton(*row, tr("Clear the baseline"));
     back_ = addHistoryButton(Qt::LeftArrow, tr("Back"), &Session::goBack);
     forward_ = addHistoryButton(Qt::RightArrow, tr("Forward"), &Session::goForward);
     row->addWidget(back_);
@@ -66,6 +65,8 @@ SelectionBar::SelectionBar(Session& session, QWidget* parent) : QWidget(parent),
     connect(range_, &QToolButton::clicked, this, [this] { session_.setRange(std::nullopt); });
     connect(baseline_, &QToolButton::clicked, &session, &Session::clearBaseline);
     session.onChange(Change::Trace, this, [this] { listChoices(); });
+    session.onChange(Change::Trace | Change::Event | Change::Weight, this,
+                     [this] { listWeights(); });
     session.onChange(kCostChanges | Change::Trace, this, [this] { showSelection(); });
 }
 
@@ -87,7 +88,6 @@ QToolButton* SelectionBar::addHistoryButton(Qt::ArrowType arrow, const QString& 
 
 void SelectionBar::listChoices() {
     events_->clear();
-    weights_->clear();
     if (!session_.hasTrace()) {
         return;
     }
@@ -95,8 +95,9 @@ void SelectionBar::listChoices() {
     for (const EventId id : trace.events.ids()) {
         const Event& event = trace.events[id];
         if (event.sampleCount > 0 || id == session_.selection().event) {
-            events_->addItem(toQString(event.name + " (" + formatCount(event.sampleCount) + ")"),
-                             static_cast<int>(id));
+            events_->addItem(
+                toQString(eventArgument(trace, id) + " (" + formatCount(event.sampleCount) + ")"),
+                static_cast<int>(id));
         }
     }
     if (events_->count() != 1 || !session_.selection().event) {
@@ -105,12 +106,21 @@ void SelectionBar::listChoices() {
     }
     events_->view()->setMinimumWidth(
         std::min(events_->view()->sizeHintForColumn(0), 2 * kWidestChooser));
-    for (const Weighting& weighting : Registration<Weighting>::all()) {
-        if (!weighting.isAvailable || weighting.isAvailable(trace)) {
-            weights_->addItem(toQString(weighting.title), toQString(weighting.name));
-            weights_->setItemData(weights_->count() - 1,
-                                  plainToolTip(toQString(weighting.description)), Qt::ToolTipRole);
-        }
+}
+
+void SelectionBar::listWeights() {
+    weights_->clear();
+    if (!session_.hasTrace()) {
+        return;
+    }
+    std::vector<Weighting> weightings = weightingsFor(session_.trace(), session_.selection().event);
+    if (std::ranges::count(weightings, session_.selection().weight, &Weighting::name) == 0) {
+        weightings.push_back(findWeighting(session_.trace(), session_.selection().weight));
+    }
+    for (const Weighting& weighting : weightings) {
+        weights_->addItem(toQString(weighting.title), toQString(weighting.name));
+        weights_->setItemData(weights_->count() - 1, plainToolTip(toQString(weighting.description)),
+                              Qt::ToolTipRole);
     }
 }
 
@@ -145,6 +155,11 @@ void SelectionBar::chooseEvent() {
     Selection next = session_.selection();
     const int chosen = events_->currentData().toInt();
     next.event = chosen == kAllEvents ? std::nullopt : std::optional(static_cast<EventId>(chosen));
+    // A field of the last event would leave every view of this one empty.
+    if (std::ranges::count(weightingsFor(session_.trace(), next.event), next.weight,
+                           &Weighting::name) == 0) {
+        next.weight = Selection().weight;
+    }
     session_.setSelection(next);
 }
 

@@ -6,6 +6,7 @@
 #include <QComboBox>
 #include <QToolButton>
 #include <QWidget>
+#include <Qt>
 
 namespace perfscope {
 
@@ -22,6 +23,7 @@ public:
 private:
     QToolButton* addHistoryButton(Qt::ArrowType arrow, const QString& name, void (Session::*go)());
     void listChoices();
+    void listWeights();
     void showSelection();
     void chooseEvent();
     void chooseWeight();

@@ -1,5 +1,6 @@
 // The half of MainWindow that builds its menus.
 #include "core/base/errors.h"
+#include "core/query/condition.h"
 #include "ui/models/qt_text.h"
 #include "ui/models/settings.h"
 #include "ui/models/window/command_line.h"
@@ -16,6 +17,7 @@
 #include <QClipboard>
 #include <QFileDialog>
 #include <QInputDialog>
+#include <QLineEdit>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QShortcut>
@@ -35,12 +37,17 @@ void askForTimeRange(Session& session, QWidget* window) {
     bool accepted = false;
     const QString text = QInputDialog::getText(
         window, MainWindow::tr("Select a Time Range"),
-        MainWindow::tr("FROM,TO in seconds, as perf prints them:"), QLineEdit::Normal,
+        MainWindow::tr("FROM,TO as perf prints times, 200ms,1.5s as on the ruler, or 10%-20%:"),
+        QLineEdit::Normal,
         toQString(formatTimeRange(session.selection().range.value_or(session.trace().span))),
         &accepted);
     try {
         if (accepted) {
-            const TimeRange range = parseTimeRange(text.toStdString());
+            const TimeRange range = parseTimeBounds(text.toStdString()).in(session.trace());
+            if (const std::string reason = explainMissedRange(session.trace(), range);
+                !reason.empty()) {
+                throw UsageError(reason);
+            }
             session.setRange(range);
             session.reveal({range});
         }
@@ -138,7 +145,9 @@ void MainWindow::buildExportMenu(QMenu& menu) {
 
 void MainWindow::buildEditMenu(QMenu& menu) {
     const auto hasRange = [this] { return session_.selection().range.has_value(); };
-    addTraceAction(menu, tr("Copy as Co&mmand"), tr("Ctrl+Shift+C"), [this] { copyAsCommand(); });
+    addTraceAction(menu, tr("Copy as Co&mmand"), tr("Ctrl+Shift+C"), [this] {
+        copyCommand(session_, windowCommand(session_, tracePage_->tabs().currentName()));
+    });
     menu.addSeparator();
     addTraceAction(menu, tr("&Filter"), tr("Ctrl+L"), [this] { selectionBar_->focusFilter(); });
     addTraceAction(
@@ -270,15 +279,6 @@ void MainWindow::savePicture(QWidget& widget, const std::string& name) {
             askWhereToSave(this, toQString(name + ".png"), tr("PNG images (*.png)"))) {
         saveBytes(session_, *target, picture.toStdString());
     }
-}
-
-void MainWindow::copyAsCommand() {
-    const ReopeningCommand command = reopeningCommand(session_, tracePage_->tabs().currentName());
-    QApplication::clipboard()->setText(QString::fromStdString(command.line));
-    session_.announce(command.omitted.empty() ? tr("Copied: %1").arg(toQString(command.line))
-                                              : tr("Copied the command, which leaves out %1.")
-                                                    .arg(toQString(fmt::format(
-                                                        "{}", fmt::join(command.omitted, ", ")))));
 }
 
 } // namespace perfscope

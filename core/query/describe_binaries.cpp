@@ -1,0 +1,76 @@
+
+#include "core/base/registry.h"
+#include "core/base/text.h"
+#include "core/query/colors/palette.h"
+#include "core/query/describe.h"
+#include "core/query/engine/query.h"
+#include "core/query/named_tables.h"
+#include "core/query/results/ordering.h"
+
+namespace perfscope {
+namespace {
+
+/// By SymbolStatus.
+constexpr std::array kStatusWords = {"not read", "verified", "unverified", "missing",
+                                     "wrong build"};
+constexpr std::array kStatusTints = {Tint::Neutral, Tint::Good, Tint::Warning, Tint::Bad,
+                                     Tint::Bad};
+
+const Registration<NamedTable> kBinaries(
+    {.name = "binaries",
+     .description = "Each binary's share of the whole trace, and its symbols",
+     .needs = NameDepth::Symbols,
+     .make = [](const Scope& scope, const TableOptions&, const std::stop_token& stop) {
+         return describeBinaries(scope.profile, stop);
+     }});
+
+} // namespace
+
+ResultTable describeBinaries(const Profile& profile, const std::stop_token& stop) {
+    const Trace& trace = *profile.trace;
+    const RowSource own =
+        sourceOf({profile}, trace.sampleRows(), {}, {asNumbers(*trace.fields.find("dso"))}, stop);
+    RowSource inStack = own;
+    inStack.includesCallers = true;
+    ResultTable table = runQuery({{own, inStack}, {{.source = 0}, {.source = 1}}}, stop);
+    const std::vector<ResultColumn> sums = table.columns;
+    // The samples outside every mapping come last.
+    table.rows = std::make_shared<RowSet>(
+        0, table.size() - (table.size() > 0 && !sums[0].valueAt(table.size() - 1) ? 1 : 0));
+    orderBy(table, sums[2], SortOrder::Descending, stop);
+    orderBy(table, sums[1], SortOrder::Descending, stop);
+
+    const auto binaryOf = [ids = sums[0]](RowIndex row) {
+        return static_cast<BinaryId>(*ids.valueAt(row));
+    };
+    const auto reportOf = [binaryOf, profile](RowIndex row) -> const BinaryReport& {
+        return profile.names->binaries[binaryOf(row)];
+    };
+    const auto shareOfAll = [&](const char* title, const char* description,
+                                const ResultColumn& counts) {
+        return ResultColumn{title, Unit::Share, description, true}.of(
+            [counts, all = trace.samples.size()](RowIndex row) {
+                return shareValue(counts.numberAt(row), all);
+            });
+    };
+    table.columns = {
+        ResultColumn{"Binary"}.ofText([binaryOf, &trace](RowIndex row) {
+            return std::string(baseName(trace.spaces.binaries[binaryOf(row)].path));
+        }),
+        shareOfAll("Self", "The share of all samples that were taken in it", sums[1]),
+        shareOfAll("In stack", "The share of all samples whose stack passes through it", sums[2]),
+        ResultColumn{"Symbols", {}, "Verified: the file has the recorded build id"}.ofText(
+            [reportOf](RowIndex row) { return kStatusWords[indexOf(reportOf(row).status)]; }),
+        ResultColumn{"From"}.ofText(
+            [reportOf](RowIndex row) { return reportOf(row).explanation; })};
+    table.columns[0].swatch = [binaryOf, &trace](RowIndex row) {
+        return Tint{Tint::Category, categoryOfBinary(trace.spaces.binaries[binaryOf(row)])};
+    };
+    table.columns[3].swatch = [reportOf](RowIndex row) {
+        return Tint{kStatusTints[indexOf(reportOf(row).status)]};
+    };
+    table.share = table.columns[1];
+    return table;
+}
+
+} // namespace perfscope

@@ -1,0 +1,82 @@
+#include "core/query/engine/query.h"
+
+#include "core/query/engine/groups.h"
+
+namespace perfscope {
+namespace {
+
+ResultColumn keyColumn(const std::shared_ptr<const Groups>& groups, std::size_t key) {
+    const Field& field = groups->query().sources.front().by[key];
+    const ResultColumn column{.unit = field.unit,
+                              .description = field.description,
+                              .type = field.type,
+                              .name = field.name,
+                              .whenAbsent = "[unknown]",
+                              .appendText = [groups, key](std::uint64_t group, std::string& out) {
+                                  groups->appendKeyText(static_cast<RowIndex>(group), key, out);
+                              }};
+    return column.of([groups, key, isText = field.isText()](RowIndex group) {
+        const FieldValue value = groups->keyOf(group, key);
+        return value && isText ? group : value;
+    });
+}
+
+ResultColumn measureColumn(const std::shared_ptr<const Groups>& groups, std::size_t place) {
+    const Measure& measure = groups->query().measures[place];
+    ResultColumn column = measure.look;
+    if (measure.statistic != Statistic::Count && measure.statistic != Statistic::Distinct) {
+        const ResultColumn ofField =
+            columnOfField({groups->query().sources[measure.source].profile}, measure.field);
+        column.type = ofField.type;
+        column.unit = column.unit == Unit::Count ? ofField.unit : column.unit;
+        column.appendText = ofField.appendText;
+    }
+    return column.of([groups, place](RowIndex group) { return groups->valueOf(group, place); });
+}
+
+} // namespace
+
+RowSource RowSource::having(const Field& field, const std::stop_token& stop) const {
+    const Reading reading{profile, range, stop};
+    RowSource source = *this;
+    source.rows = std::make_shared<RowSet>(
+        rows->where(stop, [&](RowSet::Block block, std::vector<RowIndex>& kept) {
+            std::vector<FieldValue> values(block.size());
+            field.read(reading, block, values);
+            for (std::size_t index = 0; index < block.size(); ++index) {
+                if (values[index]) {
+                    kept.push_back(block[index]);
+                }
+            }
+        }));
+    return source;
+}
+
+RowSource sourceOf(const Scope& scope, const Table& table, const Selection& selection,
+                   std::vector<Field> by, const std::stop_token& stop) {
+    return {scope.profile, selection.range, &table, scope.rows(table, selection, stop),
+            std::move(by)};
+}
+
+Field asNumbers(const Field& field) {
+    return {.read = field.read, .ofFrame = field.ofFrame};
+}
+
+Field threadNumbers(const Table& table) {
+    return asNumbers(*table.fields().find("thread"));
+}
+
+ResultTable runQuery(Query query, const std::stop_token& stop) {
+    const auto groups = std::make_shared<const Groups>(std::move(query), stop);
+    ResultTable table{.rows = std::make_shared<RowSet>(0, groups->size()),
+                      .linkOf = [groups](RowIndex group) { return groups->linkOf(group); }};
+    for (std::size_t key = 0; key < groups->query().sources.front().by.size(); ++key) {
+        table.columns.push_back(keyColumn(groups, key));
+    }
+    for (std::size_t measure = 0; measure < groups->query().measures.size(); ++measure) {
+        table.columns.push_back(measureColumn(groups, measure));
+    }
+    return table;
+}
+
+} // namespace perfscope

@@ -1,0 +1,36 @@
+// What decoders make of a trace, beside fields and spans. Each is null where it has no such data.
+#pragma once
+
+#include <memory>
+
+namespace perfscope {
+
+struct DecodedAccesses;
+struct DispatchLog;
+struct MemoryTable;
+struct OffCpuSamples;
+struct Schedule;
+struct TracepointFormats;
+
+struct Decoded {
+    std::shared_ptr<const TracepointFormats> tracepoints;
+    std::shared_ptr<const OffCpuSamples> offCpu;
+    std::shared_ptr<const Schedule> schedule;
+    std::shared_ptr<const DecodedAccesses> accesses;
+    std::shared_ptr<const MemoryTable> memory;
+    std::shared_ptr<const DispatchLog> dispatches;
+};
+
+/// Names a member of Decoded, for a decoder to say what it needs and gives.
+enum class Product { Tracepoints, OffCpu, Schedule, Accesses, Memory, Dispatches };
+
+/// For the decoder that gives it: the product to fill in, made if there is none yet.
+template <typename Made>
+Made& give(std::shared_ptr<const Made>& product) {
+    if (!product) {
+        product = std::make_shared<Made>();
+    }
+    return const_cast<Made&>(*product);
+}
+
+} // namespace perfscope

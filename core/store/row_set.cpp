@@ -1,0 +1,58 @@
+#include "core/store/row_set.h"
+
+#include <numeric>
+
+namespace perfscope {
+
+std::optional<std::size_t> RowSet::positionOf(RowIndex row) const {
+    const std::size_t position =
+        listed_.empty()
+            ? std::size_t{row} - first_
+            : static_cast<std::size_t>(std::ranges::lower_bound(listed_, row) - listed_.begin());
+    return position < size_ && (*this)[position] == row ? std::optional(position) : std::nullopt;
+}
+
+RowSet::Block RowSet::slice(std::size_t begin, std::size_t end,
+                            std::vector<RowIndex>& scratch) const {
+    if (!listed_.empty()) {
+        return std::span(listed_).subspan(begin, end - begin);
+    }
+    scratch.resize(end - begin);
+    std::iota(scratch.begin(), scratch.end(), static_cast<RowIndex>(first_ + begin));
+    return scratch;
+}
+
+void RowSet::forEachBlock(const std::stop_token& stop,
+                          const std::function<void(std::size_t position, Block)>& visit) const {
+    parallelBlocks(size_, kBlockSize, [&](std::size_t begin, std::size_t end) {
+        throwIfStopped(stop);
+        std::vector<RowIndex> scratch;
+        visit(begin, slice(begin, end, scratch));
+    });
+}
+
+RowSet RowSet::where(const std::stop_token& stop,
+                     const std::function<void(Block, std::vector<RowIndex>& kept)>& keep) const {
+    // Each block's rows are written at its own position, and then moved together.
+    Column<RowIndex> listed(size_);
+    std::vector<std::size_t> counts(blockCount(size_, kBlockSize));
+    forEachBlock(stop, [&](std::size_t position, Block block) {
+        std::vector<RowIndex> kept;
+        keep(block, kept);
+        std::ranges::copy(kept, listed.data() + position);
+        counts[position / kBlockSize] = kept.size();
+    });
+    std::size_t total = 0;
+    for (std::size_t block = 0; block < counts.size(); ++block) {
+        std::memmove(listed.data() + total, listed.data() + block * kBlockSize,
+                     counts[block] * sizeof(RowIndex));
+        total += counts[block];
+    }
+    listed.resize(total);
+    if (total < listed.capacity() / 2) {
+        listed.shrink_to_fit();
+    }
+    return RowSet(std::move(listed));
+}
+
+} // namespace perfscope

@@ -1,0 +1,189 @@
+#include "core/store/span_table.h"
+
+#include "core/store/task_fields.h"
+
+namespace perfscope {
+
+SpanTable::SpanTable(const Trace& trace, std::string_view name) : trace_(trace), name_(name) {
+    for (const SpanSource& source : trace.spanSources) {
+        if (source.table != name) {
+            continue;
+        }
+        for (std::uint32_t track = 0; track < source.trackSizes.size(); ++track) {
+            tracks_.push_back({static_cast<std::uint16_t>(sources_.size()), track});
+            firstRows_.push_back(firstRows_.back() + source.trackSizes[track]);
+        }
+        sources_.push_back(&source);
+    }
+    addTimeFields();
+    addTaskFields();
+    addUseFields();
+    for (std::size_t source = 0; source < sources_.size(); ++source) {
+        for (const SpanSource::OwnField& own : sources_[source]->fields) {
+            fields_.add(fieldOf(own.field, [&own, source](const Span& span, const Reading&) {
+                return span.source == source ? own.of(span) : std::nullopt;
+            }));
+        }
+    }
+    for (const Field& field : trace.fields.all()) {
+        if (fields_.find(field.name) == nullptr) {
+            fields_.add(borrowed(field));
+        }
+    }
+    if (const Table* spans = trace.findTable(kSpansTable)) {
+        fields_.tolerate(spans->fields());
+    }
+}
+
+void SpanTable::fill(RowSet::Block rows, std::span<Span> spans) const {
+    for (std::size_t index = 0; index < rows.size();) {
+        const auto after = std::ranges::upper_bound(firstRows_, rows[index]);
+        const Track track = tracks_[after - firstRows_.begin() - 1];
+        const RowIndex begin = after[-1];
+        const RowIndex size = *after - begin;
+        const std::size_t first = index;
+        for (; index < rows.size() && rows[index] - begin < size; ++index) {
+            spans[index] = {
+                .track = track.number, .position = rows[index] - begin, .source = track.source};
+        }
+        sources_[track.source]->fill(spans.subspan(first, index - first));
+    }
+}
+
+Span SpanTable::spanAt(RowIndex row) const {
+    Span span;
+    fill({&row, 1}, {&span, 1});
+    return span;
+}
+
+void SpanTable::keep(const Reading& reading, std::optional<EventId> /*event*/, RowSet::Block rows,
+                     std::vector<RowIndex>& kept) const {
+    kept.reserve(rows.size());
+    forEach(rows, [&](std::size_t index, const Span& span) {
+        if (span.isRow &&
+            (!reading.range || reading.range->contains(span.begin) || span.duration(reading) > 0)) {
+            kept.push_back(rows[index]);
+        }
+    });
+}
+
+void SpanTable::readStacks(RowSet::Block rows, std::span<StackId> stacks) const {
+    forEach(rows, [&](std::size_t index, const Span& span) {
+        stacks[index] = span.sample == kNoSample ? kEmptyStack : trace_.samples.stack[span.sample];
+    });
+}
+
+void SpanTable::readTasks(RowSet::Block rows, std::span<TaskId> tasks) const {
+    forEach(rows, [&](std::size_t index, const Span& span) { tasks[index] = span.task; });
+}
+
+RowPlace SpanTable::placeOf(RowIndex row) const {
+    const Span span = spanAt(row);
+    RowPlace place;
+    if (span.sample != kNoSample) {
+        place.sample = span.sample;
+    }
+    if (sources_[span.source]->isOfCpus) {
+        place.moment = {.range = span.range(), .cpu = span.cpu};
+    } else if (span.begin != kNoTime) {
+        place.moment = {.range = span.range(), .thread = trace_.tasks.tasks[span.task].thread};
+    }
+    return place;
+}
+
+void SpanTable::addTimeFields() {
+    constexpr unsigned kNameBits = 16;
+    fields_.add(fieldOf({.name = "kind",
+                         .description = "What sort of span it is",
+                         .type = FieldType::Text,
+                         .appendText = [this](const Profile&, std::uint64_t code,
+                                              std::string& out) { out += sources_[code]->kind; }},
+                        [](const Span& span, const Reading&) { return span.source; }));
+    fields_.add(fieldOf(
+        {.name = "name",
+         .description = "What happened in it, such as a thread's state",
+         .type = FieldType::Text,
+         .appendText =
+             [this](const Profile&, std::uint64_t code, std::string& out) {
+                 out += sources_[code >> kNameBits]->names[static_cast<std::uint16_t>(code)];
+             }},
+        [](const Span& span, const Reading&) {
+            return std::uint64_t{span.source} << kNameBits | span.name;
+        }));
+    fields_.add(fieldOf({"time", "When it began, on the trace's clock", {}, Unit::Timestamp},
+                        [](const Span& span, const Reading& reading) {
+                            return valueIf(span.begin != kNoTime, span.within(reading).begin);
+                        }));
+    fields_.add(fieldOf({"end", "When it ended", {}, Unit::Timestamp},
+                        [](const Span& span, const Reading& reading) {
+                            return valueIf(span.begin != kNoTime, span.within(reading).end);
+                        }));
+    fields_.add(
+        fieldOf({"duration", "Its length within the time range", {}, Unit::Nanoseconds},
+                [](const Span& span, const Reading& reading) { return span.duration(reading); }));
+    fields_.add(fieldOf({"open", "1 if an end was not recorded, or records were lost in it"},
+                        [](const Span& span, const Reading&) {
+                            return span.doubts.isOpen() || span.doubts.lost ? 1 : 0;
+                        }));
+}
+
+void SpanTable::addTaskFields() {
+    fields_.add(fieldOf(
+        {"cpu", "The CPU that it was on, or that its thread left"},
+        [](const Span& span, const Reading&) { return valueIf(span.cpu != kNoCpu, span.cpu); }));
+    forEachTaskField([this](const Field& field, auto ofTask) {
+        fields_.add(
+            fieldOf(field, [&tasks = trace_.tasks.tasks, ofTask](const Span& span, const Reading&) {
+                return span.task == kNoTask ? std::nullopt : ofTask(span.task, tasks[span.task]);
+            }));
+    });
+}
+
+void SpanTable::addUseFields() {
+    const auto add = [this](const char* name, const char* description, TimeUse use) {
+        fields_.add(fieldOf({name, description, {}, Unit::Nanoseconds},
+                            [use](const Span& span, const Reading& reading) {
+                                const TimeRange part = span.within(reading);
+                                const Nanoseconds queued = part.overlap({span.queuedFrom, kNoTime});
+                                // A thread's states do not say what the hypervisor took, nor the
+                                // other way round.
+                                return valueIf(
+                                    span.use != TimeUse::Unknown &&
+                                        (span.use == TimeUse::Stolen) == (use == TimeUse::Stolen),
+                                    (use == span.use ? part.duration() - queued : 0) +
+                                        (use == TimeUse::Runnable ? queued : 0));
+                            }));
+    };
+    add("running_ns", "The part of it that its thread spent on a CPU", TimeUse::Running);
+    add("runnable_ns", "The part that its thread waited for a CPU", TimeUse::Runnable);
+    add("blocked_ns", "The part that its thread waited for something else", TimeUse::Blocked);
+    add("stolen_ns", "The part that the hypervisor took", TimeUse::Stolen);
+}
+
+Field SpanTable::borrowed(const Field& ofSamples) const {
+    Field field = ofSamples;
+    field.read = [this, &ofSamples](const Reading& reading, RowSet::Block rows,
+                                    std::span<FieldValue> values) {
+        std::vector<SampleIndex> samples;
+        std::vector<std::size_t> positions;
+        forEach(rows, [&](std::size_t index, const Span& span) {
+            values[index].reset();
+            if (span.sample != kNoSample && (span.ownsSample || !reading.isMeasured)) {
+                samples.push_back(span.sample);
+                positions.push_back(index);
+            }
+        });
+        std::vector<FieldValue> found(samples.size());
+        ofSamples.read(reading, samples, found);
+        for (std::size_t index = 0; index < found.size(); ++index) {
+            values[positions[index]] = found[index];
+        }
+    };
+    return field;
+}
+
+const SpanTable* findSpanTable(const Trace& trace, std::string_view name) {
+    return dynamic_cast<const SpanTable*>(trace.findTable(name));
+}
+
+} // namespace perfscope

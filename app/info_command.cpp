@@ -82,7 +82,7 @@ ExitStatus runInfo(const Arguments& arguments) {
     std::vector<DetailSection> sections = describeTrace(profile);
     if (scope.selection != Selection{}) {
         sections.front().rows.push_back(
-            {"Selected", formatCount(scope.samples({})->size(), "sample")});
+            {"Selected", formatCount(scope.samples({}).size(), "sample")});
     }
     sections.push_back(sectionOfBinaries(profile));
     sections.push_back(sectionOfNotices(profile));

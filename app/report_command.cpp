@@ -26,16 +26,13 @@ ExitStatus showNamedTable(const Arguments& arguments, const std::string& name) {
         return table.needs;
     });
     TableOptions options = arguments.ofTable;
-    options.leastShare = arguments.arrangement.leastShare;
+    options.arrangement = arguments.arrangement;
     options.ranksByTotal = report.children;
     const NamedTable& named = findNamedTable(scope.trace(), name);
     ResultTable table = named.make(scope, options, {});
-    Arrangement arrangement = arguments.arrangement;
-    // A tree has been pruned as it grew.
-    if (std::ranges::count(kTreeShapeNames, name) > 0) {
-        arrangement.leastShare.reset();
-    }
-    arrange(table, arrangement);
+    const bool isTree = std::ranges::count(kTreeShapeNames, name) > 0;
+    arrange(table,
+            isTree ? Arrangement{.mostRows = options.arrangement.mostRows} : options.arrangement);
     keepColumns(table, arguments.fields);
     printTable(table, arguments);
     return finishWithNotices(scope);

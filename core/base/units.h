@@ -36,6 +36,10 @@ std::string formatDuration(Nanoseconds duration);
 std::string formatTimestamp(Nanoseconds time);
 /// "486 MiB"
 std::string formatBytes(std::uint64_t bytes);
+/// 0 when there is no whole.
+constexpr double fractionOf(std::uint64_t part, std::uint64_t whole) {
+    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
 /// "12.3%" for a share of 0.123. A share that is not zero never shows as zero.
 std::string formatPercent(double share);
 std::string formatQuantity(std::uint64_t amount, Unit unit);

@@ -9,7 +9,6 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <tuple>
 
 namespace perfscope {
 namespace {

@@ -3,9 +3,6 @@
 #include "core/base/text.h"
 #include "core/export/trace_lanes.h"
 #include "core/query/engine/query.h"
-#include "core/query/filter.h"
-#include "core/query/results/ordering.h"
-#include "core/query/timeline/galloping_search.h"
 #include "core/store/span_table.h"
 
 #include <fmt/format.h>
@@ -81,12 +78,12 @@ public:
             addLane(file, *used.columns.front().valueAt(row));
         }
         file.writeEvents(
-            blockCount(rows.rows->size(), kSpansAtOnce),
+            blockCount(rows.rows.size(), kSpansAtOnce),
             [&](std::size_t block, std::string& out) {
                 std::vector<RowIndex> scratch;
                 const std::size_t begin = block * kSpansAtOnce;
-                appendSlices(rows.rows->slice(
-                                 begin, std::min(begin + kSpansAtOnce, rows.rows->size()), scratch),
+                appendSlices(rows.rows.slice(
+                                 begin, std::min(begin + kSpansAtOnce, rows.rows.size()), scratch),
                              out);
             },
             1);

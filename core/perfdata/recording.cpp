@@ -3,7 +3,6 @@
 #include "core/base/units.h"
 #include "core/perfdata/file_header.h"
 #include "core/perfdata/record_scanner.h"
-#include "core/perfdata/trace_input.h"
 
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>

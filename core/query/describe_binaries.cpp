@@ -35,8 +35,8 @@ ResultTable describeBinaries(const Profile& profile, const std::stop_token& stop
     ResultTable table = runQuery({{own, inStack}, {{.source = 0}, {.source = 1}}}, stop);
     const std::vector<ResultColumn> sums = table.columns;
     // The samples outside every mapping come last.
-    table.rows = std::make_shared<RowSet>(
-        0, table.size() - (table.size() > 0 && !sums[0].valueAt(table.size() - 1) ? 1 : 0));
+    table.rows =
+        RowSet(0, table.size() - (table.size() > 0 && !sums[0].valueAt(table.size() - 1) ? 1 : 0));
     orderBy(table, sums[2], SortOrder::Descending, stop);
     orderBy(table, sums[1], SortOrder::Descending, stop);
 

@@ -2,7 +2,7 @@
 // Registration<NamedTable> beside its function.
 #pragma once
 
-#include "core/query/results/result_table.h"
+#include "core/query/results/ordering.h"
 #include "core/query/scope.h"
 
 namespace perfscope {
@@ -10,9 +10,9 @@ namespace perfscope {
 struct TableOptions {
     /// What --of gives; its meaning is the table's own.
     std::string subject;
-    /// These three are for trees.
+    /// These three are for trees, which are pruned and ordered level by level.
     std::string search;
-    std::optional<double> leastShare;
+    Arrangement arrangement;
     bool ranksByTotal = false;
 };
 

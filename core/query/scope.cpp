@@ -33,8 +33,8 @@ Baseline baselineFor(const Profile& profile, const Selection& selection, const P
     return baseline;
 }
 
-std::shared_ptr<const RowSet> SharedSamples::get(const Profile& profile, const Selection& selection,
-                                                 const std::stop_token& stop) {
+RowSet SharedSamples::get(const Profile& profile, const Selection& selection,
+                          const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     if (!finished_.wait(lock, stop, [this] { return !isSelecting_; })) {
         throw Cancelled();
@@ -48,19 +48,18 @@ std::shared_ptr<const RowSet> SharedSamples::get(const Profile& profile, const S
             isSelecting_ = false;
             finished_.notify_all();
         };
-        samples_ = std::make_shared<RowSet>(selectSamples(profile, selection, stop));
+        samples_ = selectSamples(profile, selection, stop);
     }
-    return samples_;
+    return *samples_;
 }
 
-std::shared_ptr<const RowSet> Scope::rows(const Table& table, const Selection& wanted,
-                                          const std::stop_token& stop) const {
+RowSet Scope::rows(const Table& table, const Selection& wanted, const std::stop_token& stop) const {
     if (shared && table.holdsSamples() &&
         std::tie(wanted.event, wanted.range, wanted.filter) ==
             std::tie(selection.event, selection.range, selection.filter)) {
         return shared->get(profile, selection, stop);
     }
-    return std::make_shared<RowSet>(selectRows(profile, table, wanted, stop));
+    return selectRows(profile, table, wanted, stop);
 }
 
 void requireEventInBaseline(const Scope& scope) {

@@ -31,14 +31,13 @@ Baseline baselineFor(const Profile& profile, const Selection& selection, const P
 /// A selection's samples, found by the first query that asks and kept for the others.
 class SharedSamples {
 public:
-    std::shared_ptr<const RowSet> get(const Profile& profile, const Selection& selection,
-                                      const std::stop_token& stop);
+    RowSet get(const Profile& profile, const Selection& selection, const std::stop_token& stop);
 
 private:
     std::mutex mutex_;
     std::condition_variable_any finished_;
     bool isSelecting_ = false;
-    std::shared_ptr<const RowSet> samples_;
+    std::optional<RowSet> samples_;
 };
 
 struct Scope {
@@ -53,14 +52,11 @@ struct Scope {
     const Trace& trace() const { return *profile.trace; }
     /// The rows that `wanted` selects, without selecting them again where they are shared. Throws
     /// as selectRows does.
-    std::shared_ptr<const RowSet> rows(const Table& table, const Selection& wanted,
-                                       const std::stop_token& stop) const;
-    std::shared_ptr<const RowSet> rows(const Table& table, const std::stop_token& stop) const {
+    RowSet rows(const Table& table, const Selection& wanted, const std::stop_token& stop) const;
+    RowSet rows(const Table& table, const std::stop_token& stop) const {
         return rows(table, selection, stop);
     }
-    std::shared_ptr<const RowSet> samples(const std::stop_token& stop) const {
-        return rows(trace().sampleRows(), stop);
-    }
+    RowSet samples(const std::stop_token& stop) const { return rows(trace().sampleRows(), stop); }
     /// With a further condition on both sides and, if given, one event.
     Scope narrowed(const std::string& condition, std::optional<EventId> event = {}) const;
 };

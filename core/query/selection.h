@@ -1,7 +1,6 @@
 // The part of a trace that a view or a subcommand is about.
 #pragma once
 
-#include "core/base/column.h"
 #include "core/store/table.h"
 #include "core/store/trace.h"
 

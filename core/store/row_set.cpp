@@ -12,10 +12,19 @@ std::optional<std::size_t> RowSet::positionOf(RowIndex row) const {
     return position < size_ && (*this)[position] == row ? std::optional(position) : std::nullopt;
 }
 
+RowSet RowSet::part(std::size_t begin, std::size_t end) const {
+    begin = std::min(begin, size_);
+    RowSet some = *this;
+    some.first_ += begin;
+    some.size_ = std::min(end, size_) - begin;
+    some.listed_ = listed_.empty() ? listed_ : listed_.subspan(begin, some.size_);
+    return some;
+}
+
 RowSet::Block RowSet::slice(std::size_t begin, std::size_t end,
                             std::vector<RowIndex>& scratch) const {
     if (!listed_.empty()) {
-        return std::span(listed_).subspan(begin, end - begin);
+        return listed_.subspan(begin, end - begin);
     }
     scratch.resize(end - begin);
     std::iota(scratch.begin(), scratch.end(), static_cast<RowIndex>(first_ + begin));
@@ -33,18 +42,28 @@ void RowSet::forEachBlock(const std::stop_token& stop,
 
 RowSet RowSet::where(const std::stop_token& stop,
                      const std::function<void(Block, std::vector<RowIndex>& kept)>& keep) const {
-    // Each block's rows are written at its own position, and then moved together.
+    // Each block's rows are written at its own position, and then moved together. A whole block is
+    // not written yet, so keeping every row touches no memory.
     Column<RowIndex> listed(size_);
     std::vector<std::size_t> counts(blockCount(size_, kBlockSize));
     forEachBlock(stop, [&](std::size_t position, Block block) {
         std::vector<RowIndex> kept;
         keep(block, kept);
-        std::ranges::copy(kept, listed.data() + position);
+        std::copy_n(kept.begin(), kept.size() == block.size() ? 0 : kept.size(),
+                    listed.data() + position);
         counts[position / kBlockSize] = kept.size();
     });
+    if (std::reduce(counts.begin(), counts.end()) == size_) {
+        return *this;
+    }
     std::size_t total = 0;
+    std::vector<RowIndex> scratch;
     for (std::size_t block = 0; block < counts.size(); ++block) {
-        std::memmove(listed.data() + total, listed.data() + block * kBlockSize,
+        const std::size_t begin = block * kBlockSize;
+        const std::size_t end = std::min(begin + kBlockSize, size_);
+        std::memmove(listed.data() + total,
+                     counts[block] == end - begin ? slice(begin, end, scratch).data()
+                                                  : listed.data() + begin,
                      counts[block] * sizeof(RowIndex));
         total += counts[block];
     }

@@ -1,4 +1,5 @@
-// Some rows of a table, in some order. An unbroken run of them takes no memory.
+// Some rows of a table, in some order. An unbroken run of them takes no memory, and copies
+// share theirs.
 #pragma once
 
 #include "core/base/column.h"
@@ -7,6 +8,7 @@
 #include "core/base/parallel.h"
 
 #include <algorithm>
+#include <memory>
 #include <span>
 
 namespace perfscope {
@@ -19,7 +21,10 @@ public:
 
     RowSet() = default;
     RowSet(RowIndex begin, RowIndex end) : first_(begin), size_(end - begin) {}
-    explicit RowSet(Column<RowIndex> rows) : size_(rows.size()), listed_(std::move(rows)) {}
+    explicit RowSet(Column<RowIndex> rows)
+        : size_(rows.size()),
+          owner_(std::make_shared<Column<RowIndex>>(std::move(rows))),
+          listed_(*owner_) {}
 
     std::size_t size() const { return size_; }
     bool empty() const { return size_ == 0; }
@@ -29,6 +34,8 @@ public:
     /// For rows that ascend.
     std::optional<std::size_t> positionOf(RowIndex row) const;
 
+    /// Those at the positions [begin, end), as far as there are any.
+    RowSet part(std::size_t begin, std::size_t end) const;
     /// The rows at the positions [begin, end). `scratch` may be used to hold them.
     Block slice(std::size_t begin, std::size_t end, std::vector<RowIndex>& scratch) const;
 
@@ -71,7 +78,8 @@ private:
 
     RowIndex first_ = 0;
     std::size_t size_ = 0;
-    Column<RowIndex> listed_;
+    std::shared_ptr<const Column<RowIndex>> owner_;
+    Block listed_;
 };
 
 } // namespace perfscope

@@ -11,7 +11,6 @@
 #include "core/store/details.h"
 #include "core/store/event.h"
 #include "core/store/fields.h"
-#include "core/store/names.h"
 #include "core/store/sample_table.h"
 #include "core/store/spans.h"
 #include "core/store/stacks.h"

@@ -65,6 +65,8 @@ TEST_CASE_METHOD(TwoThreads, "Another flag of perf gets a hint", "[cli]") {
 TEST_CASE_METHOD(TwoThreads, "The caller tree is printed as indented text", "[cli]") {
     const std::string tree = run({"report", "--show", "bottom-up", "--format", "table"}).out;
     CHECK_THAT(tree, ContainsSubstring("%  parse ") && ContainsSubstring("%    m "));
+    CHECK(run({"report", "--show", "top-down", "--order", "Function:asc", "-F", "Depth,Function"})
+              .out == "Depth\tFunction\n0\tm\n1\tdraw\n1\tparse\n1\tsys_read\n");
     CHECK(run({"report", "--show", "callees", "--of", "m", "--skip", "draw", "-F", "Calls,Cost"})
               .out == "Calls\tCost (ns)\nparse\t60\nsys_read\t10\n");
 }

@@ -49,6 +49,12 @@ TEST_CASE_METHOD(RenderRun, "render is repeatable, and each option changes the p
     }
 }
 
+TEST_CASE_METHOD(RenderRun, "The window compares as --compare says", "[shell]") {
+    const bool differs = pictureWith({"--baseline-time", "0%-50%", "--compare", "absolute"}) !=
+                         pictureWith({"--baseline-time", "0%-50%"});
+    CHECK(differs);
+}
+
 TEST_CASE_METHOD(RenderRun, "render says by its status what went wrong", "[shell]") {
     CHECK(render({"--view", "flam"}).status == 2);
     CHECK(render({"--view", "dispatch"}).status == 2);
@@ -64,9 +70,9 @@ TEST_CASE_METHOD(RenderRun, "render says by its status what went wrong", "[shell
 
 TEST_CASE_METHOD(RenderRun, "The window exits when its file cannot be opened", "[shell]") {
     const ProgramResult result = runProgram(
-        {"env", "QT_QPA_PLATFORM=offscreen",
-         "DBUS_SESSION_BUS_ADDRESS=disabled:", "XDG_CONFIG_HOME=" + folder.path().string(),
-         std::getenv("PERFSCOPE_PROGRAM"), folder / "absent"});
+        {"env", "QT_QPA_PLATFORM=offscreen", "DBUS_SESSION_BUS_ADDRESS=disabled:",
+         "XDG_CONFIG_HOME=" + folder.path().string(), std::getenv("PERFSCOPE_PROGRAM"),
+         folder / "absent", "--size", "900x600", "--baseline", trace, "--compare", "absolute"});
     CHECK(result.status == 1);
     CHECK_THAT(result.err, ContainsSubstring("absent"));
 }

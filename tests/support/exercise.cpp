@@ -24,8 +24,7 @@ std::size_t exerciseQueries(const Profile& profile) {
     }
     for (const auto& table : trace.tables) {
         const RowSet all = selectRows(profile, *table, {});
-        const auto some = std::make_shared<RowSet>(
-            all.whereEach({}, [&](RowIndex row) { return row < all[0] + kRowsForEachField; }));
+        const auto some = all.part(0, kRowsForEachField);
         for (const Field& field : table->fields().all()) {
             rowsAsText(runQuery({{{profile, {}, table.get(), some, {field}}}}),
                        {TableFormat::Table});

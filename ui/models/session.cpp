@@ -1,7 +1,5 @@
 #include "ui/models/session.h"
 
-#include "core/query/filter.h"
-
 #include <QCoreApplication>
 #include <QEventLoop>
 #include <Qt>

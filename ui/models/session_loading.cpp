@@ -1,5 +1,4 @@
 // The half of Session that opens, names and closes traces.
-#include "core/base/units.h"
 #include "core/query/filter.h"
 #include "core/query/weighting.h"
 #include "ui/models/qt_text.h"

@@ -1,7 +1,5 @@
 #include "core/decoders/dtl/dtl_fields.h"
 
-#include "core/store/trace.h"
-
 namespace perfscope {
 
 namespace {

@@ -1,7 +1,8 @@
 #include "core/decoders/tracepoints/tracepoint_formats.h"
 
+#include "core/symbols/files/search_places.h"
+
 #include <algorithm>
-#include <bit>
 
 namespace perfscope {
 

@@ -20,9 +20,7 @@ struct CostSeries {
     std::uint64_t total = 0;
     std::uint64_t totalBeforeTransforms = 0;
 
-    double shareOf(std::uint64_t amount) const {
-        return total == 0 ? 0 : static_cast<double>(amount) / static_cast<double>(total);
-    }
+    double shareOf(std::uint64_t amount) const { return fractionOf(amount, total); }
 };
 
 /// For Side::Baseline, the selection's event is one of the baseline's own profile.

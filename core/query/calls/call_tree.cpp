@@ -5,7 +5,6 @@
 #include "core/query/calls/row_sums.h"
 
 #include <algorithm>
-#include <span>
 
 namespace perfscope {
 namespace {

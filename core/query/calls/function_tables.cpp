@@ -12,9 +12,9 @@ namespace {
 
 ResultTable tableOfLevel(const std::shared_ptr<const CallCosts>& costs, const SharedLevel& level,
                          const std::string& title) {
-    ResultTable table{
-        .rows = std::make_shared<RowSet>(0, level->size()),
-        .linkOf = [level](RowIndex row) { return RowLink{.keys = {level->rows[row].id}}; }};
+    ResultTable table{.rows = RowSet(0, level->size()), .linkOf = [level](RowIndex row) {
+                          return RowLink{.keys = {level->rows[row].id}};
+                      }};
     ResultColumn& name = table.columns.emplace_back(ResultColumn{title}.ofText(
         [costs, level](RowIndex row) { return costs->labels().name(level->keyOf(row).label()); }));
     name.show = [costs, level](RowIndex row, std::uint64_t) {
@@ -100,8 +100,8 @@ ResultTable changedFunctions(const std::shared_ptr<const CallCosts>& costs, Comp
                                                                         std::uint64_t) {
         return total(row).differenceText();
     };
-    table.rows = std::make_shared<RowSet>(table.rows->whereEach(
-        stop, [&](RowIndex row) { return level->keyOf(row).label() != kCutShortLabel; }));
+    table.rows = table.rows.whereEach(
+        stop, [&](RowIndex row) { return level->keyOf(row).label() != kCutShortLabel; });
     for (const auto& change :
          {changeOf(&RowCost::total, by), changeOf(&RowCost::self, CompareBy::Absolute), self}) {
         orderBy(table, ResultColumn{.type = FieldType::Real}.of([&](RowIndex row) {

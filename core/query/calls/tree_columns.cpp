@@ -2,8 +2,6 @@
 
 #include "core/base/text.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <limits>
 #include <ranges>
@@ -32,21 +30,6 @@ std::string alignedPercent(double share) {
         padded += "\u2007";
     }
     return padded + percent;
-}
-
-template <typename Key, typename KeyOf>
-std::vector<std::uint32_t> relevantRowsBy(const TreeLevel& level, bool isFalling, KeyOf keyOf) {
-    std::vector<std::pair<Key, std::uint32_t>> keyed;
-    for (std::uint32_t row = 0; row < level.size(); ++row) {
-        if (level.rows[row].isRelevant) {
-            keyed.emplace_back(keyOf(row), row);
-        }
-    }
-    std::ranges::stable_sort(keyed, [&](const auto& a, const auto& b) {
-        return isFalling ? b.first < a.first : a.first < b.first;
-    });
-    const auto rows = keyed | std::views::values;
-    return {rows.begin(), rows.end()};
 }
 
 } // namespace
@@ -184,17 +167,27 @@ std::optional<double> TreeColumns::share(std::size_t column, const TreeLevel& le
 std::vector<std::uint32_t> TreeColumns::order(const TreeLevel& level, std::size_t column,
                                               SortOrder direction) const {
     const TreeColumn& by = columns_[column];
-    const bool isFalling = direction == SortOrder::Descending;
-    if (by.isText()) {
-        return relevantRowsBy<std::string>(level, isFalling, [&](std::size_t row) {
-            return by.kind == TreeColumn::Kind::Name ? fullText(by, level.keyOf(row))
-                                                     : text(column, level, row);
-        });
-    }
-    const double last = std::numeric_limits<double>::infinity() * (isFalling ? -1 : 1);
-    return relevantRowsBy<std::pair<double, std::uint64_t>>(level, isFalling, [&](std::size_t row) {
-        return std::pair(number(by, level, row).value_or(last), level.cost(row, 0).total);
+    RowSet rows = RowSet(0, level.size()).whereEach({}, [&](RowIndex row) {
+        return level.rows[row].isRelevant;
     });
+    if (by.isText()) {
+        rows = sortRows(rows, ResultColumn().ofText([&](RowIndex row) {
+            return column == 0 ? fullText(by, level.keyOf(row)) : text(column, level, row);
+        }),
+                        direction);
+    } else {
+        rows = sortRows(rows,
+                        ResultColumn().of([&](RowIndex row) { return level.cost(row, 0).total; }),
+                        direction);
+        rows = sortRows(rows, ResultColumn{.type = FieldType::Real}.of([&](RowIndex row) {
+            const std::optional<double> value = number(by, level, row);
+            return valueIf(value.has_value(), realValue(value.value_or(0)));
+        }),
+                        direction);
+    }
+    std::vector<RowIndex> scratch;
+    const RowSet::Block sorted = rows.slice(0, rows.size(), scratch);
+    return {sorted.begin(), sorted.end()};
 }
 
 } // namespace perfscope

@@ -5,6 +5,9 @@
 #include "core/query/named_tables.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <ranges>
 
 namespace perfscope {
 namespace {
@@ -90,9 +93,9 @@ double shareOfEitherSide(const TreeColumns& columns, std::size_t column, const T
 }
 
 TreeOutline outlineAbove(double leastShare, const TreeColumns& columns, std::size_t column,
-                         const std::stop_token& stop) {
+                         TreeOrder by, const std::stop_token& stop) {
     const auto nodeOf = [&](std::size_t parent, RowKey key, const SharedLevel& level) {
-        std::vector<std::uint32_t> order = columns.order(*level, column, SortOrder::Descending);
+        std::vector<std::uint32_t> order = columns.order(*level, by.column, by.direction);
         std::erase_if(order, [&](std::uint32_t row) {
             return shareOfEitherSide(columns, column, *level, row) < leastShare;
         });
@@ -112,6 +115,15 @@ TreeOutline outlineAbove(double leastShare, const TreeColumns& columns, std::siz
     return outline;
 }
 
+TreeOrder orderOf(const TreeColumns& columns, const Arrangement& arrangement, std::size_t usual) {
+    const auto titles = columns.all() | std::views::transform(&TreeColumn::title);
+    const auto found = std::ranges::find(titles, arrangement.orderedBy);
+    if (found == titles.end() && !arrangement.orderedBy.empty()) {
+        throw UsageError(fmt::format("The tree can be ordered by {}.", fmt::join(titles, ", ")));
+    }
+    return {found == titles.end() ? usual : found - titles.begin(), arrangement.order};
+}
+
 NamedTable treeOfShape(TreeShape shape, const char* description) {
     const auto make = [shape](const Scope& scope, const TableOptions& options,
                               const std::stop_token& stop) {
@@ -123,13 +135,14 @@ NamedTable treeOfShape(TreeShape shape, const char* description) {
             usualRatio(*costs), scope.compareBy);
         const std::size_t column =
             TreeColumns::kMainCost + (options.ranksByTotal && shape != TreeShape::TopDown ? 1 : 0);
-        const double leastShare =
-            options.leastShare.value_or(shape == TreeShape::Flat ? 0 : kUsualLeastShare);
-        ResultTable table =
-            tableOfOutline(columns, outlineAbove(leastShare, *columns, column, stop));
+        const double leastShare = options.arrangement.leastShare.value_or(
+            shape == TreeShape::Flat ? 0 : kUsualLeastShare);
+        ResultTable table = tableOfOutline(
+            columns, outlineAbove(leastShare, *columns, column,
+                                  orderOf(*columns, options.arrangement, column), stop));
         table.remark =
             joinSentences(costs->current().costs.remark,
-                          options.leastShare || leastShare == 0
+                          options.arrangement.leastShare || leastShare == 0
                               ? ""
                               : "Rows below 0.5% are left out; --percent-limit changes that.");
         table.remark =

@@ -47,7 +47,7 @@ std::string whoSentence(const Profile& profile, const DispatchSelection& selecti
     const ResultTable threads = stealOf({profile,
                                          {},
                                          &trace.sampleRows(),
-                                         std::make_shared<RowSet>(std::move(samples)),
+                                         RowSet(std::move(samples)),
                                          {threadNumbers(trace.sampleRows())}},
                                         stop);
     std::vector<std::string> names;

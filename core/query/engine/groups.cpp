@@ -53,7 +53,7 @@ Groups::Groups(Query query, const std::stop_token& stop)
             parts_.push_back({std::move(tallies), source, memberCount_});
             memberCount_ += parts_.back().tallies.size();
         }
-        query_.sources[source].rows.reset();
+        query_.sources[source].rows = {};
     }
     sortMembers(stop);
     for (std::size_t source = 0; source < plans_.size(); ++source) {
@@ -194,6 +194,17 @@ Groups::Values Groups::gatherValues(std::size_t source, std::size_t field,
             summarize(std::span(values.orderKeys).subspan(start[0], start[1] - start[0]));
     });
     return values;
+}
+
+void Groups::prefetch(RowSet::Block groups) const {
+    for (const RowIndex group : groups) {
+        const auto [part, index] = firstOf(group);
+        __builtin_prefetch(&part->tallies.words[index * part->tallies.width]);
+        __builtin_prefetch(&part->tallies.rows[index]);
+        for (const Column<Tally>& tallies : part->tallies.tallies) {
+            __builtin_prefetch(&tallies[index]);
+        }
+    }
 }
 
 FieldValue Groups::keyOf(RowIndex group, std::size_t key) const {

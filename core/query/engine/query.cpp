@@ -5,6 +5,21 @@
 namespace perfscope {
 namespace {
 
+template <typename ValueOf>
+ResultColumn columnOfGroups(const ResultColumn& look, const std::shared_ptr<const Groups>& groups,
+                            ValueOf valueOf) {
+    ResultColumn column = look.of(valueOf);
+    column.read = [groups, read = column.read](RowSet::Block rows, std::span<FieldValue> values) {
+        constexpr std::size_t kAtOnce = 64;
+        for (std::size_t first = 0; first < rows.size(); first += kAtOnce) {
+            const RowSet::Block some = rows.subspan(first, std::min(kAtOnce, rows.size() - first));
+            groups->prefetch(some);
+            read(some, values.subspan(first));
+        }
+    };
+    return column;
+}
+
 ResultColumn keyColumn(const std::shared_ptr<const Groups>& groups, std::size_t key) {
     const Field& field = groups->query().sources.front().by[key];
     const ResultColumn column{.unit = field.unit,
@@ -15,7 +30,7 @@ ResultColumn keyColumn(const std::shared_ptr<const Groups>& groups, std::size_t 
                               .appendText = [groups, key](std::uint64_t group, std::string& out) {
                                   groups->appendKeyText(static_cast<RowIndex>(group), key, out);
                               }};
-    return column.of([groups, key, isText = field.isText()](RowIndex group) {
+    return columnOfGroups(column, groups, [groups, key, isText = field.isText()](RowIndex group) {
         const FieldValue value = groups->keyOf(group, key);
         return value && isText ? group : value;
     });
@@ -31,7 +46,8 @@ ResultColumn measureColumn(const std::shared_ptr<const Groups>& groups, std::siz
         column.unit = column.unit == Unit::Count ? ofField.unit : column.unit;
         column.appendText = ofField.appendText;
     }
-    return column.of([groups, place](RowIndex group) { return groups->valueOf(group, place); });
+    return columnOfGroups(
+        column, groups, [groups, place](RowIndex group) { return groups->valueOf(group, place); });
 }
 
 } // namespace
@@ -39,16 +55,15 @@ ResultColumn measureColumn(const std::shared_ptr<const Groups>& groups, std::siz
 RowSource RowSource::having(const Field& field, const std::stop_token& stop) const {
     const Reading reading{profile, range, stop};
     RowSource source = *this;
-    source.rows = std::make_shared<RowSet>(
-        rows->where(stop, [&](RowSet::Block block, std::vector<RowIndex>& kept) {
-            std::vector<FieldValue> values(block.size());
-            field.read(reading, block, values);
-            for (std::size_t index = 0; index < block.size(); ++index) {
-                if (values[index]) {
-                    kept.push_back(block[index]);
-                }
+    source.rows = rows.where(stop, [&](RowSet::Block block, std::vector<RowIndex>& kept) {
+        std::vector<FieldValue> values(block.size());
+        field.read(reading, block, values);
+        for (std::size_t index = 0; index < block.size(); ++index) {
+            if (values[index]) {
+                kept.push_back(block[index]);
             }
-        }));
+        }
+    });
     return source;
 }
 
@@ -68,7 +83,7 @@ Field threadNumbers(const Table& table) {
 
 ResultTable runQuery(Query query, const std::stop_token& stop) {
     const auto groups = std::make_shared<const Groups>(std::move(query), stop);
-    ResultTable table{.rows = std::make_shared<RowSet>(0, groups->size()),
+    ResultTable table{.rows = RowSet(0, groups->size()),
                       .linkOf = [groups](RowIndex group) { return groups->linkOf(group); }};
     for (std::size_t key = 0; key < groups->query().sources.front().by.size(); ++key) {
         table.columns.push_back(keyColumn(groups, key));

@@ -12,7 +12,7 @@ struct RowSource {
     /// Spans are clipped to it.
     std::optional<TimeRange> range;
     const Table* table = nullptr;
-    std::shared_ptr<const RowSet> rows;
+    RowSet rows;
     /// As many as in every other source, and of the same types. Groups of different sources are one
     /// where their keys read the same.
     std::vector<Field> by;
@@ -26,7 +26,7 @@ struct RowSource {
     template <typename Test>
     RowSource where(Test test, const std::stop_token& stop) const {
         RowSource source = *this;
-        source.rows = std::make_shared<RowSet>(rows->whereEach(stop, test));
+        source.rows = rows.whereEach(stop, test);
         return source;
     }
 };

@@ -45,8 +45,13 @@ private:
 
 class Tallier {
 public:
-    Tallier(const Reading& reading, const TallyPlan& plan)
-        : reading_(reading), measuring_(reading), plan_(&plan) {
+    Tallier(const Reading& reading, const TallyPlan& plan, std::size_t rowCount)
+        : reading_(reading),
+          measuring_(reading),
+          plan_(&plan),
+          rowCount_(rowCount),
+          keys_(plan.keys.size()),
+          keyBits_(plan.keys.size()) {
         measuring_.isMeasured = true;
         made.width = plan.keys.size() + 1;
         made.tallies.resize(plan.measured.size());
@@ -82,7 +87,8 @@ private:
     void add(RowSet::Block rows, std::span<const std::optional<FrameId>> frames) {
         values_.resize(rows.size());
         readKeys(rows, frames);
-        findGroups(rows.size());
+        makeRoom(rows.size());
+        keysAreSmall() ? findByNumber(rows.size()) : findByHash(rows.size());
         for (std::size_t index = 0; index < rows.size(); ++index) {
             Tallies::Rows& own = made.rows[groups_[index]];
             own = {own.count + 1, std::min(own.first, rows[index])};
@@ -93,22 +99,29 @@ private:
     }
 
     void readKeys(RowSet::Block rows, std::span<const std::optional<FrameId>> frames) {
-        const std::size_t width = made.width;
-        words_.assign(rows.size() * width, 0);
-        for (std::size_t key = 0; key + 1 < width; ++key) {
+        for (std::size_t key = 0; key < keys_.size(); ++key) {
             const Field& field = plan_->keys[key];
+            keys_[key].resize(rows.size());
             if (frames.empty() || !field.ofFrame) {
-                field.read(reading_, rows, values_);
+                field.read(reading_, rows, keys_[key]);
             } else {
-                std::ranges::transform(frames, values_.begin(), [&](std::optional<FrameId> frame) {
-                    return frame ? field.ofFrame(reading_, *frame) : std::nullopt;
-                });
+                std::ranges::transform(
+                    frames, keys_[key].begin(), [&](std::optional<FrameId> frame) {
+                        return frame ? field.ofFrame(reading_, *frame) : std::nullopt;
+                    });
             }
+        }
+    }
+
+    /// The keys of the rows [begin, end), laid out as in Tallies.
+    void writeWords(std::size_t begin, std::size_t end) {
+        words_.assign((end - begin) * made.width, 0);
+        for (std::size_t key = 0; key < keys_.size(); ++key) {
             std::uint64_t* own = words_.data();
-            for (const FieldValue& value : values_) {
+            for (const FieldValue& value : std::span(keys_[key]).subspan(begin, end - begin)) {
                 own[0] |= std::uint64_t{!value} << key;
                 own[key + 1] = value.value_or(0);
-                own += width;
+                own += made.width;
             }
         }
     }
@@ -137,51 +150,99 @@ private:
         }
     }
 
-    void findGroups(std::size_t rowCount) {
-        constexpr std::size_t kAhead = 16;
-        makeRoom(rowCount);
+    std::uint32_t groupOf(const std::uint64_t* key, std::size_t slot) {
         const std::size_t width = made.width;
+        const auto differs = [&](std::uint32_t group) {
+            std::uint64_t bits = 0;
+            for (std::size_t word = 0; word < width; ++word) {
+                bits |= key[word] ^ made.words[group * width + word];
+            }
+            return bits != 0;
+        };
+        while (slots_[slot] != kEmptySlot && differs(slots_[slot])) {
+            slot = (slot + 1) & (slots_.size() - 1);
+        }
+        if (slots_[slot] == kEmptySlot) {
+            slots_[slot] = made.size();
+            made.rows.push_back({0, UINT32_MAX});
+            made.words.insert(made.words.end(), key, key + width);
+        }
+        return slots_[slot];
+    }
+
+    void findByHash(std::size_t rowCount) {
+        constexpr std::size_t kAhead = 16;
+        writeWords(0, rowCount);
         groups_.resize(rowCount + kAhead, 0);
         for (std::size_t index = 0; index < rowCount; ++index) {
-            groups_[index] = static_cast<std::uint32_t>(slotOf(&words_[index * width]));
+            groups_[index] = static_cast<std::uint32_t>(slotOf(&words_[index * made.width]));
         }
-        std::uint32_t count = made.size();
         for (std::size_t index = 0; index < rowCount; ++index) {
             __builtin_prefetch(slots_.data() + groups_[index + kAhead]);
-            const std::uint64_t* key = &words_[index * width];
-            const auto differs = [&](std::uint32_t group) {
-                std::uint64_t bits = 0;
-                for (std::size_t word = 0; word < width; ++word) {
-                    bits |= key[word] ^ made.words[group * width + word];
-                }
-                return bits != 0;
-            };
-            std::size_t slot = groups_[index];
-            while (slots_[slot] != kEmptySlot && differs(slots_[slot])) {
-                slot = (slot + 1) & (slots_.size() - 1);
-            }
-            if (slots_[slot] == kEmptySlot) {
-                slots_[slot] = count++;
-                made.words.insert(made.words.end(), key, key + width);
-            }
-            groups_[index] = slots_[slot];
+            groups_[index] = groupOf(&words_[index * made.width], groups_[index]);
         }
-        made.rows.resize(count);
+    }
+
+    /// Whether all keys so far, side by side, make a number that can index a small table.
+    bool keysAreSmall() {
+        constexpr int kMostBits = 18;
+        int total = 0;
+        for (std::size_t key = 0; key < keys_.size() && total <= kMostBits; ++key) {
+            std::uint64_t used = 0;
+            for (const FieldValue& value : keys_[key]) {
+                used |= value.value_or(0);
+            }
+            // One more bit says that the key is present.
+            keyBits_[key] = std::max(keyBits_[key], static_cast<int>(std::bit_width(used)) + 1);
+            total += keyBits_[key];
+        }
+        if (total <= kMostBits && groupByNumber_.size() != std::size_t{1} << total) {
+            groupByNumber_.assign(std::size_t{1} << total, kEmptySlot);
+        }
+        return total <= kMostBits;
+    }
+
+    void findByNumber(std::size_t rowCount) {
+        groups_.assign(rowCount, 0);
+        for (std::size_t key = 0; key < keys_.size(); ++key) {
+            std::ranges::transform(
+                groups_, keys_[key], groups_.begin(),
+                [bits = keyBits_[key]](std::uint32_t number, const FieldValue& value) {
+                    return number << bits |
+                           (value ? 2 * static_cast<std::uint32_t>(*value) + 1 : 0);
+                });
+        }
+        for (std::size_t index = 0; index < rowCount; ++index) {
+            std::uint32_t& group = groupByNumber_[groups_[index]];
+            if (group == kEmptySlot) {
+                writeWords(index, index + 1);
+                group = groupOf(words_.data(), slotOf(words_.data()));
+            }
+            groups_[index] = group;
+        }
     }
 
     void measure(std::size_t field, RowSet::Block rows) {
-        const FieldType type = plan_->measured[field].type;
         plan_->measured[field].read(measuring_, rows, values_);
-        Column<Tally>& tallies = made.tallies[field];
-        tallies.resize(made.size());
-        Column<Tallies::KeptValue>& kept = made.values[field];
-        const bool keeps = plan_->keepsValues[field];
-        for (std::size_t index = 0; index < rows.size(); ++index) {
-            if (const FieldValue value = values_[index]) {
-                const std::uint64_t key = orderKeyOf(type, *value);
-                tallies[groups_[index]].merge(type, {*value, key, key, 1, rows[index]});
-                if (keeps) {
-                    kept.push_back({key, groups_[index]});
+        made.tallies[field].resize(made.size());
+        const auto tallyAs = [&, tallies = made.tallies[field].data()](auto type) {
+            for (std::size_t index = 0; index < rows.size(); ++index) {
+                if (const FieldValue value = values_[index]) {
+                    const std::uint64_t key = orderKeyOf(type, *value);
+                    tallies[groups_[index]].merge(type, {*value, key, key, 1, rows[index]});
+                }
+            }
+        };
+        const FieldType type = plan_->measured[field].type;
+        type == FieldType::Unsigned
+            ? tallyAs(std::integral_constant<FieldType, FieldType::Unsigned>())
+            : tallyAs(type);
+        if (plan_->keepsValues[field]) {
+            // Pages that are never written cost nothing, unlike the copies that growing makes.
+            made.values[field].reserve(rowCount_);
+            for (std::size_t index = 0; index < rows.size(); ++index) {
+                if (const FieldValue value = values_[index]) {
+                    made.values[field].push_back({orderKeyOf(type, *value), groups_[index]});
                 }
             }
         }
@@ -190,12 +251,16 @@ private:
     Reading reading_;
     Reading measuring_;
     const TallyPlan* plan_;
+    std::size_t rowCount_;
     /// An open-addressed table of groups.
     Column<std::uint32_t> slots_;
-    /// These three are about the block at hand.
+    std::vector<std::uint32_t> groupByNumber_;
+    /// These are about the block at hand.
+    std::vector<std::vector<FieldValue>> keys_;
     std::vector<FieldValue> values_;
     std::vector<std::uint64_t> words_;
     std::vector<std::uint32_t> groups_;
+    std::vector<int> keyBits_;
     std::vector<std::uint32_t> marks_;
     std::uint32_t lastMark_ = 0;
 };
@@ -215,8 +280,8 @@ std::vector<Tallies> tallyRows(const RowSource& source, const TallyPlan& plan,
         callers ? tallier.addCallers(*source.table, *callers, block) : tallier.addRows(block);
     };
     std::vector<Tallies> all;
-    for (Tallier& tallier :
-         source.rows->parts(stop, Tallier({source.profile, source.range, stop}, plan), add)) {
+    for (Tallier& tallier : source.rows.parts(
+             stop, Tallier({source.profile, source.range, stop}, plan, source.rows.size()), add)) {
         all.push_back(std::move(tallier.made));
     }
     return all;

@@ -201,8 +201,8 @@ LatencyDistribution latencyDistribution(const Scope& scope, const std::stop_toke
     };
     return {distributionOf(source, scope.trace().fields.require("mem.latency"), kMemoryLevelCount,
                            stop),
-            source.rows->reduce(stop, std::uint64_t{0}, count,
-                                [](std::uint64_t& sum, std::uint64_t more) { sum += more; })};
+            source.rows.reduce(stop, std::uint64_t{0}, count,
+                               [](std::uint64_t& sum, std::uint64_t more) { sum += more; })};
 }
 
 Tint tintOfLevel(MemoryLevel level) {

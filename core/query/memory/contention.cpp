@@ -1,6 +1,5 @@
 #include "core/query/memory/contention.h"
 
-#include "core/base/parallel.h"
 #include "core/decoders/memory/memory_fields.h"
 #include "core/query/memory/memory_selection.h"
 

@@ -1,6 +1,5 @@
 #include "core/query/memory/findings.h"
 
-#include "core/base/parallel.h"
 #include "core/query/memory/memory_selection.h"
 #include "core/query/results/ordering.h"
 #include "core/query/statistics/summary.h"
@@ -12,7 +11,7 @@ namespace perfscope {
 namespace {
 
 std::string shareText(std::uint64_t part, std::uint64_t whole) {
-    return formatPercent(static_cast<double>(part) / static_cast<double>(whole));
+    return formatPercent(fractionOf(part, whole));
 }
 
 std::string threadsText(const Trace& trace, const std::set<ThreadId>& threads) {
@@ -82,12 +81,11 @@ std::optional<Finding> remoteMemoryFinding(const Scope& scope, const std::stop_t
                                    shareText(remote.total, total),
                                    shareText(*functions.columns[1].valueAt(worst), remote.total),
                                    functions.columns[0].displayAt(worst));
-    if (const Nanoseconds last = trace.samples.time[(*source.rows)[source.rows->size() - 1]];
+    if (const Nanoseconds last = trace.samples.time[source.rows[source.rows.size() - 1]];
         trace.hasTime && last != kNoTime) {
-        text +=
-            fmt::format(", from {} to {}",
-                        formatDuration(trace.samples.time[(*source.rows)[0]] - trace.span.begin),
-                        formatDuration(last - trace.span.begin));
+        text += fmt::format(", from {} to {}",
+                            formatDuration(trace.samples.time[source.rows[0]] - trace.span.begin),
+                            formatDuration(last - trace.span.begin));
     }
     text += fmt::format(" (mean {}", formatQuantity(remote.mean(), Unit::Cycles));
     if (local.count > 0) {

@@ -228,10 +228,10 @@ RowSet sortRows(const RowSet& rows, const ResultColumn& column, SortOrder order,
 
 void orderBy(ResultTable& table, const ResultColumn& column, SortOrder order,
              const std::stop_token& stop) {
-    RowSet rows = sortRows(*table.rows, column, order, stop);
-    table.rows = std::make_shared<RowSet>(
-        table.hasSeveralSections() ? sortRows(rows, *table.section, SortOrder::Ascending, stop)
-                                   : std::move(rows));
+    RowSet rows = sortRows(table.rows, column, order, stop);
+    table.rows = table.hasSeveralSections()
+                     ? sortRows(rows, *table.section, SortOrder::Ascending, stop)
+                     : std::move(rows);
 }
 
 void arrange(ResultTable& table, const Arrangement& arrangement, const std::stop_token& stop) {
@@ -243,9 +243,9 @@ void arrange(ResultTable& table, const Arrangement& arrangement, const std::stop
         throw UsageError("This table has no shares, so --percent-limit cannot apply.");
     }
     if (leastShare) {
-        table.rows = std::make_shared<RowSet>(table.rows->whereEach(stop, [&](RowIndex row) {
+        table.rows = table.rows.whereEach(stop, [&](RowIndex row) {
             return table.share->numberAt(row) >= *arrangement.leastShare;
-        }));
+        });
     }
     if (!mostRows || table.size() <= *mostRows) {
         return;
@@ -265,7 +265,7 @@ void arrange(ResultTable& table, const Arrangement& arrangement, const std::stop
         }
         begin = end;
     }
-    table.rows = std::make_shared<RowSet>(std::move(kept));
+    table.rows = RowSet(std::move(kept));
 }
 
 } // namespace perfscope

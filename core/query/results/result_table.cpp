@@ -115,7 +115,7 @@ void ResultTable::dropEmptyColumns() {
 
 void ResultTable::keepValues() {
     std::vector<RowIndex> scratch;
-    const RowSet::Block all = rows->slice(0, size(), scratch);
+    const RowSet::Block all = rows.slice(0, size(), scratch);
     const auto positions = std::make_shared<absl::flat_hash_map<RowIndex, std::size_t>>();
     for (const RowIndex row : all) {
         positions->emplace(row, positions->size());
@@ -141,7 +141,7 @@ ResultColumn columnOfField(const Reading& reading, const Field& field) {
                           std::uint64_t code, std::string& out) { append(reading, code, out); }};
 }
 
-ResultTable listRows(const Reading& reading, const Table& table, std::shared_ptr<const RowSet> rows,
+ResultTable listRows(const Reading& reading, const Table& table, RowSet rows,
                      std::span<const Field> fields) {
     ResultTable result{.rows = std::move(rows),
                        .linkOf = [trace = reading.trace, &table](RowIndex row) {
@@ -174,14 +174,14 @@ std::string describeCut(std::size_t listed, std::size_t all) {
 }
 
 double totalOf(const ResultTable& table, const ResultColumn& column) {
-    return totalsBySection(*table.rows, column, {}).front();
+    return totalsBySection(table.rows, column, {}).front();
 }
 
 ResultColumn shareOf(const ResultTable& table, const ResultColumn& column, ResultColumn look,
                      const ResultColumn* whole) {
     look.unit = look.unit == Unit::Percent ? Unit::Percent : Unit::Share;
     return look.of([column, section = table.section,
-                    totals = totalsBySection(*table.rows, whole != nullptr ? *whole : column,
+                    totals = totalsBySection(table.rows, whole != nullptr ? *whole : column,
                                              table.section)](RowIndex row) {
         const FieldValue value = column.valueAt(row);
         return value ? shareValue(std::abs(numberOf(column.type, *value)),

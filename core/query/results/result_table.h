@@ -71,7 +71,7 @@ struct RowLink : RowPlace {
 struct ResultTable {
     std::vector<ResultColumn> columns;
     /// In the order in which they are shown. These are the numbers that columns and links take.
-    std::shared_ptr<const RowSet> rows = std::make_shared<RowSet>();
+    RowSet rows;
     /// May be empty.
     std::function<RowLink(RowIndex row)> linkOf;
     /// Rows of different sections, such as events, are never ranked or limited together.
@@ -81,8 +81,8 @@ struct ResultTable {
     /// What the numbers leave out; may be empty.
     std::string remark;
 
-    std::size_t size() const { return rows->size(); }
-    RowIndex rowAt(std::size_t position) const { return (*rows)[position]; }
+    std::size_t size() const { return rows.size(); }
+    RowIndex rowAt(std::size_t position) const { return rows[position]; }
     RowLink linkAt(std::size_t position) const {
         return linkOf ? linkOf(rowAt(position)) : RowLink();
     }
@@ -104,7 +104,7 @@ class TableOf : public ResultTable {
 public:
     explicit TableOf(std::vector<Item> items)
         : items_(std::make_shared<std::vector<Item>>(std::move(items))) {
-        rows = std::make_shared<RowSet>(0, items_->size());
+        rows = RowSet(0, items_->size());
     }
 
     /// `of` is a member or a function of an Item, and gives a FieldValue or a text.
@@ -132,7 +132,7 @@ private:
 };
 
 /// Some rows of a table as they are, a column for each field.
-ResultTable listRows(const Reading& reading, const Table& table, std::shared_ptr<const RowSet> rows,
+ResultTable listRows(const Reading& reading, const Table& table, RowSet rows,
                      std::span<const Field> fields);
 ResultColumn columnOfField(const Reading& reading, const Field& field);
 

@@ -44,7 +44,7 @@ std::string shortenedTo(std::size_t width, std::string text, FieldType type) {
 class RowWriter {
 public:
     RowWriter(const ResultTable& table, const TableStyle& style)
-        : rows_(*table.rows), format_(style.format) {
+        : rows_(table.rows), format_(style.format) {
         using enum ResultColumn::Audience;
         for (const ResultColumn& column : table.columns) {
             if (column.audience != (format_ == TableFormat::Table ? Scripts : People)) {

@@ -1,7 +1,6 @@
 #include "core/query/source/function_ranking.h"
 
 #include "core/base/errors.h"
-#include "core/query/stack_costs.h"
 #include "core/symbols/function_code.h"
 #include "core/symbols/namesakes.h"
 

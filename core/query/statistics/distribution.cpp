@@ -10,7 +10,7 @@ namespace perfscope {
 Distribution distributionOf(const RowSource& source, const Field& field, std::size_t seriesCount,
                             const std::stop_token& stop) {
     const Reading reading{source.profile, source.range, stop, true};
-    Column<std::uint64_t> all(source.rows->size());
+    Column<std::uint64_t> all(source.rows.size());
     std::atomic<std::size_t> used = 0;
     const auto add = [&](Distribution& part, RowSet::Block block) {
         std::vector<FieldValue> values(block.size());
@@ -35,11 +35,11 @@ Distribution distributionOf(const RowSource& source, const Field& field, std::si
         }
         std::copy_n(found.begin(), count, all.data() + used.fetch_add(count));
     };
-    Distribution whole = source.rows->reduce(stop, Distribution{Histogram(seriesCount)}, add,
-                                             [](Distribution& sum, const Distribution& part) {
-                                                 sum.histogram.merge(part.histogram);
-                                                 sum.negativeCount += part.negativeCount;
-                                             });
+    Distribution whole = source.rows.reduce(stop, Distribution{Histogram(seriesCount)}, add,
+                                            [](Distribution& sum, const Distribution& part) {
+                                                sum.histogram.merge(part.histogram);
+                                                sum.negativeCount += part.negativeCount;
+                                            });
     whole.summary = summarize(std::span(all).first(used));
     return whole;
 }

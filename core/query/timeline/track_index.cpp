@@ -85,10 +85,9 @@ private:
 };
 
 // A counting sort: each chunk counts its samples by slot, and then fills its part of each list.
-TrackIndex::TrackIndex(const Trace& trace, std::shared_ptr<const RowSet> samples,
-                       const std::stop_token& stop)
+TrackIndex::TrackIndex(const Trace& trace, RowSet samples, const std::stop_token& stop)
     : all_(std::move(samples)),
-      size_(firstPositionAt(trace.samples, *all_, kNoTime)),
+      size_(firstPositionAt(trace.samples, all_, kNoTime)),
       firstSlots_(firstSlotsOf(trace.tasks)) {
     const std::size_t slotCount = firstSlots_.back();
     const std::size_t chunkSize = std::max({kSmallestChunk, slotCount, size() / workerCount() + 1});
@@ -98,7 +97,7 @@ TrackIndex::TrackIndex(const Trace& trace, std::shared_ptr<const RowSet> samples
     parallelBlocks(size(), chunkSize, [&](std::size_t begin, std::size_t end) {
         std::vector<std::size_t>& counts = cursors[begin / chunkSize];
         counts.resize(slotCount);
-        slots.forEach(*all_, begin, end, stop,
+        slots.forEach(all_, begin, end, stop,
                       [&](std::size_t slot, SampleIndex /*sample*/) { ++counts[slot]; });
     });
 
@@ -114,14 +113,14 @@ TrackIndex::TrackIndex(const Trace& trace, std::shared_ptr<const RowSet> samples
     lists_.resize(total);
     parallelBlocks(size(), chunkSize, [&](std::size_t begin, std::size_t end) {
         std::vector<std::size_t>& next = cursors[begin / chunkSize];
-        slots.forEach(*all_, begin, end, stop,
+        slots.forEach(all_, begin, end, stop,
                       [&](std::size_t slot, SampleIndex sample) { lists_[next[slot]++] = sample; });
     });
 }
 
 std::size_t TrackIndex::countWithin(const SampleTable& table, TimeRange range) const {
-    const std::size_t begin = firstPositionAt(table, *all_, range.begin);
-    return firstPositionAt(table, *all_, range.end, begin) - begin;
+    const std::size_t begin = firstPositionAt(table, all_, range.begin);
+    return firstPositionAt(table, all_, range.end, begin) - begin;
 }
 
 SampleColumns TrackIndex::overview(const SampleTable& table,
@@ -130,7 +129,7 @@ SampleColumns TrackIndex::overview(const SampleTable& table,
     positions.reserve(edges.size());
     std::size_t position = 0;
     for (const Nanoseconds edge : edges) {
-        position = firstPositionAt(table, *all_, edge, position);
+        position = firstPositionAt(table, all_, edge, position);
         positions.push_back(static_cast<std::uint32_t>(position));
     }
     return SampleColumns(std::move(positions));

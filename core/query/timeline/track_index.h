@@ -15,8 +15,7 @@ namespace perfscope {
 class TrackIndex {
 public:
     /// Throws Cancelled.
-    TrackIndex(const Trace& trace, std::shared_ptr<const RowSet> samples,
-               const std::stop_token& stop = {});
+    TrackIndex(const Trace& trace, RowSet samples, const std::stop_token& stop = {});
 
     /// In time order. Empty for the Process track of a process with one thread.
     std::span<const SampleIndex> samplesOf(TrackKey track) const;
@@ -33,7 +32,7 @@ private:
 
     std::size_t slotOf(TrackKey track) const;
 
-    std::shared_ptr<const RowSet> all_;
+    RowSet all_;
     std::size_t size_;
     /// By TrackKind: its first slot. The last entry is the number of slots.
     std::vector<std::size_t> firstSlots_;

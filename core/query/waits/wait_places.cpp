@@ -4,7 +4,6 @@
 #include "core/store/stacks.h"
 
 #include <algorithm>
-#include <tuple>
 
 namespace perfscope {
 namespace {

@@ -235,9 +235,9 @@ ResultTable longestWaits(const Scope& scope, std::optional<ValueRange> lengths,
     const Field rank = table.fieldOf({}, [](const Span& span, const Reading& now) {
         return span.duration(now) | (span.doubts.openBegin ? 0 : kSignBit);
     });
-    const RowSet rows = sortRows(
-        *scope.narrowed(lengths ? rangeFilter("duration", *lengths) : "").rows(table, stop),
-        columnOfField(reading, rank), SortOrder::Descending, stop);
+    const RowSet rows =
+        sortRows(scope.narrowed(lengths ? rangeFilter("duration", *lengths) : "").rows(table, stop),
+                 columnOfField(reading, rank), SortOrder::Descending, stop);
     std::vector<Wait> waits;
     for (std::size_t position = 0; position < std::min(rows.size(), kMostListed); ++position) {
         const Span span = table.spanAt(rows[position]);

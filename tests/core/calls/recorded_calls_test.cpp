@@ -125,7 +125,7 @@ int main() { work(1); work(1.0); })");
     for (const std::string name : {"work(int)", "work(double)"}) {
         const std::size_t row = positionWith(report, "sym", name);
         CHECK(valueIn(report, row, "period") == rows.at(name).self);
-        CHECK(scope.narrowed(report.linkAt(row).filter).samples({})->size() ==
+        CHECK(scope.narrowed(report.linkAt(row).filter).samples({}).size() ==
               valueIn(report, row, "samples"));
     }
 }

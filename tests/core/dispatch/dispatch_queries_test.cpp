@@ -3,7 +3,6 @@
 #include "core/query/dispatch/steal_grid.h"
 #include "core/query/dispatch/vcpu_phases.h"
 #include "core/query/report.h"
-#include "core/query/statistics/distribution.h"
 #include "tests/support/catch.h"
 #include "tests/support/dispatch_writer.h"
 #include "tests/support/environment.h"

@@ -4,7 +4,6 @@
 #include "core/query/memory/memory_selection.h"
 #include "core/query/report.h"
 #include "core/query/stack_costs.h"
-#include "core/query/weighting.h"
 #include "tests/support/catch.h"
 #include "tests/support/environment.h"
 #include "tests/support/memory_trace.h"

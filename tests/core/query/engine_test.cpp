@@ -36,8 +36,8 @@ std::map<Cells, ScannedGroup> scanGroups(const RowSource& source, const Field& m
         return value;
     };
     std::map<Cells, ScannedGroup> groups;
-    for (std::size_t position = 0; position < source.rows->size(); ++position) {
-        const RowIndex row = (*source.rows)[position];
+    for (std::size_t position = 0; position < source.rows.size(); ++position) {
+        const RowIndex row = source.rows[position];
         Cells keys;
         for (const Field& field : source.by) {
             const FieldValue value = read(field, row, false);
@@ -158,7 +158,7 @@ TEST_CASE("A report's row leads to exactly its rows, in every table", "[query]")
             for (std::size_t position = 0; position < report.size(); ++position) {
                 const RowLink link = report.linkAt(position);
                 CAPTURE(link.filter);
-                REQUIRE(scope.narrowed(link.filter, link.event).rows(*table, {})->size() ==
+                REQUIRE(scope.narrowed(link.filter, link.event).rows(*table, {}).size() ==
                         valueIn(report, position, table->holdsSamples() ? "samples" : "count"));
             }
         }

@@ -3,7 +3,6 @@
 #include "core/query/results/ordering.h"
 #include "core/query/stack_costs.h"
 #include "core/query/time_text.h"
-#include "core/query/weighting.h"
 #include "tests/support/catch.h"
 #include "tests/support/random_trace.h"
 #include "tests/support/results.h"

@@ -11,7 +11,7 @@ namespace {
 using TrackLabels = std::vector<std::string>;
 
 TrackIndex indexOfAll(const Trace& trace) {
-    return {trace, std::make_shared<RowSet>(0, trace.samples.size())};
+    return {trace, RowSet(0, trace.samples.size())};
 }
 
 TrackLabels arranged(const Trace& trace, const TrackArrangement& arrangement) {
@@ -52,7 +52,7 @@ TEST_CASE("Every track lists exactly its samples, across chunks", "[timeline]") 
             }
         }
     }
-    const TrackIndex index(trace, std::make_shared<RowSet>(std::move(chosen)));
+    const TrackIndex index(trace, RowSet(std::move(chosen)));
     REQUIRE(index.tracks().size() == expected.size());
 
     const std::vector<Nanoseconds> edges = {7, 7, 90, 91, 40'000, 40'500, 99'000};

@@ -48,7 +48,7 @@ TEST_CASE("The keyboard reaches bars that are scrolled out of sight", "[charts]"
     std::vector<Bar> bars;
     bars.reserve(40);
     for (std::uint64_t index = 0; index < 40; ++index) {
-        bars.push_back({QStringLiteral("bar %1").arg(index), {(40 - index) * 1000}});
+        bars.push_back({QStringLiteral("bar %1").arg(index), (40 - index) * 1000});
     }
     BarChart chart("Stolen", Unit::Nanoseconds);
     chart.setData(bars);

@@ -1,17 +1,12 @@
 // The window, the command line and the exports give one answer.
 
-#include "core/query/report.h"
 #include "core/query/results/row_writer.h"
 #include "tests/support/busy_trace.h"
-#include "tests/support/exporting.h"
 #include "tests/support/memory_trace.h"
-#include "tests/support/named_stacks.h"
-#include "tests/support/results.h"
 #include "tests/ui/support/window_fixture.h"
 #include "ui/models/flame/flame_model.h"
 #include "ui/models/window/command_line.h"
 #include "ui/views/common/result_view.h"
-#include "ui/views/common/table_tools.h"
 
 #include <QAction>
 #include <QClipboard>

@@ -74,10 +74,14 @@ TEST_CASE_METHOD(ShopSession, "The history holds selections and stack changes", 
     session.addFilter("cpu == 0");
     session.addTransform({.name = "main"});
     session.addFilter("tid == 101");
-    CHECK(session.scope().samples({})->size() == 250);
+    CHECK(session.scope().samples({}).size() == 250);
     session.goBack();
-    CHECK(session.scope().samples({})->size() == 500);
-    CHECK(session.scope().samples({}) == session.scope().samples({}));
+    CHECK(session.scope().samples({}).size() == 500);
+    std::vector<RowIndex> scratch;
+    const RowSet first = session.scope().samples({});
+    CHECK(first.slice(0, 1, scratch).data() ==
+          session.scope().samples({}).slice(0, 1, scratch).data());
+    CHECK(scratch.empty());
     session.goBack();
     CHECK(session.shape().transforms.empty());
     session.goForward();

@@ -89,7 +89,7 @@ TEST_CASE_METHOD(PivotWindow, "A pivot takes a measure, sorts, and leads to samp
     choose("reader");
     QTest::keyClick(&tree(), Qt::Key_Return);
     settle();
-    CHECK(session().scope().samples({})->size() == 2);
+    CHECK(session().scope().samples({}).size() == 2);
     CHECK(session().selection().filter == "comm == \"reader\"");
 }
 

@@ -1,5 +1,6 @@
 #include "ui/views/samples/samples_tab.h"
 
+#include "tests/support/subjects.h"
 #include "tests/ui/support/shop_trace.h"
 #include "tests/ui/support/window_fixture.h"
 #include "ui/views/samples/sample_table_view.h"
@@ -109,6 +110,25 @@ TEST_CASE("Saved samples are those that the command line prints", "[shell]") {
                                       "--fields", "time,cpu,comm,tid,period,sym,dso"})
                             .out;
     CHECK(isSame);
+}
+
+TEST_CASE("Saving samples waits for their source lines", "[shell]") {
+    const TemporaryFolder folder;
+    const auto binary = compileSubject("spin.c", folder / "spin");
+    traceOfAddresses(binary, buildIdOfFile(binary), {symbolAddress(binary, "work")})
+        .save(folder / "perf.data");
+    Session session;
+    std::optional<SampleList> list;
+    session.onChange(Change::Trace, &session, [&] {
+        if (session.hasTrace()) {
+            list.emplace(session).setColumnShown("srcline", true);
+            list->saveAsCsv(folder / "out.csv");
+        }
+    });
+    session.open({folder / "perf.data"});
+    waitUntilSettled(session);
+    REQUIRE(QTest::qWaitFor([&] { return std::filesystem::exists(folder / "out.csv"); }));
+    CHECK_THAT(readFile(folder / "out.csv"), ContainsSubstring("spin.c:"));
 }
 
 } // namespace perfscope::test

@@ -1,6 +1,5 @@
 #include "tests/support/subjects.h"
 #include "tests/ui/support/window_fixture.h"
-#include "ui/models/result_model.h"
 #include "ui/views/source/listing_view.h"
 
 #include <QComboBox>
@@ -75,7 +74,7 @@ TEST_CASE("the Source tab opens on the hottest function, and links lines and ins
                               .toULongLong();
         fixture.trigger("Show Samples", &source);
         CHECK(self > 0);
-        CHECK(fixture.session().scope().samples({})->size() == self);
+        CHECK(fixture.session().scope().samples({}).size() == self);
     }
     SECTION("it follows the current function") {
         fixture.session().showSource({"main"});

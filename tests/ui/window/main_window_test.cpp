@@ -18,6 +18,7 @@
 #include <QApplication>
 #include <QComboBox>
 #include <QCoreApplication>
+#include <QInputDialog>
 #include <QMenuBar>
 #include <QMimeData>
 #include <QRegularExpression>
@@ -101,6 +102,28 @@ TEST_CASE("Open, zoom, select, filter and inspect", "[shell]") {
     app.settle();
     CHECK(shownDetail(inspector, "Samples") == "1,000");
     CHECK(shownDetail(inspector, "All") == "501 µs");
+}
+
+TEST_CASE("A typed range that misses the trace is refused with what to type", "[shell]") {
+    WindowFixture app(shopTrace());
+    QString failure;
+    QObject::connect(&app.session(), &Session::failed,
+                     [&](const QString& text) { failure = text; });
+    const auto type = [&](const QString& text) {
+        QTimer::singleShot(0, [&] {
+            auto& dialog = app.find<QInputDialog>();
+            dialog.setTextValue(text);
+            dialog.accept();
+        });
+        app.trigger("Select a Time Range…");
+    };
+    type("0.2,0.4");
+    CHECK_THAT(failure.toStdString(),
+               ContainsSubstring("0.2s,0.4s") || ContainsSubstring("200ms,400ms"));
+    CHECK_FALSE(app.session().selection().range);
+    type("200ms,400ms");
+    CHECK(app.session().selection().range ==
+          TimeRange{kShopStart + 200'000'000, kShopStart + 400'000'001});
 }
 
 TEST_CASE("The inspector shows what was pointed at last", "[shell]") {

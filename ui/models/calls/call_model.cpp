@@ -64,8 +64,7 @@ QString summarizeCosts(const CallCosts& costs, CompareBy by) {
     const CostSeries& series = costs.current();
     std::string text = series.title + ": " + formatQuantity(series.total, series.costs.unit);
     if (series.total < series.totalBeforeTransforms) {
-        const double share =
-            static_cast<double>(series.total) / static_cast<double>(series.totalBeforeTransforms);
+        const double share = fractionOf(series.total, series.totalBeforeTransforms);
         text += ", which is " + formatPercent(share) + " of the selection";
     }
     if (const CostSeries* baseline = costs.baseline()) {

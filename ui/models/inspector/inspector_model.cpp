@@ -31,7 +31,7 @@ DetailSection selectionFacts(const Scope& now, const RowSet& samples) {
 }
 
 std::vector<DetailSection> describeSelection(const Scope& now, const std::stop_token& stop) {
-    std::vector<DetailSection> sections = {selectionFacts(now, *now.samples(stop))};
+    std::vector<DetailSection> sections = {selectionFacts(now, now.samples(stop))};
     Scope scope = now;
     scope.selection.weight = Selection().weight;
     scope.baseline.reset();

@@ -94,14 +94,9 @@ void SampleList::copyRows(std::size_t begin, std::size_t end) {
         return;
     }
     chores_.run(
-        [rows = rows_, fields = columns(), begin, end](const std::stop_token& stop) {
-            const std::vector<SampleIndex> chosen = rows.between(begin, end);
-            const auto samples =
-                std::make_shared<RowSet>(Column<RowIndex>(chosen.begin(), chosen.end()));
-            return QString::fromStdString(
-                rowsAsText(listRows({rows.profile, {}, stop}, rows.profile.trace->sampleRows(),
-                                    samples, fields),
-                           {}, stop));
+        [rows = SampleRows{rows_.profile, rows_.samples.part(begin, end)},
+         fields = columns()](const std::stop_token& stop) {
+            return QString::fromStdString(rowsAsText(rows.listed(fields, stop), {}, stop));
         },
         [this](const QString& text) { Q_EMIT copied(text); });
 }
@@ -145,9 +140,8 @@ void SampleList::saveNamedRows(const std::filesystem::path& target) {
             const SampleRows rows = sortedSamples(scope, field, order, stop);
             OutputFile file(target, input);
             writeRows(
-                listRows({rows.profile, {}, stop}, scope.trace().sampleRows(),
-                         rows.sorted ? rows.sorted : rows.samples, fields),
-                {TableFormat::Csv}, [&file](std::string_view piece) { file.write(piece); }, stop);
+                rows.listed(fields, stop), {TableFormat::Csv},
+                [&file](std::string_view piece) { file.write(piece); }, stop);
             file.commit();
             return rows.size();
         },

@@ -24,7 +24,9 @@ void SamplePage::request(const SampleRows& rows, const std::vector<Field>& field
                          std::size_t first, std::size_t count) {
     runner_.run(
         [page = Page{rows.profile, first, fields},
-         samples = rows.between(first, first + count)](const std::stop_token& stop) mutable {
+         shown = rows.samples.part(first, first + count)](const std::stop_token& stop) mutable {
+            std::vector<RowIndex> scratch;
+            const RowSet::Block samples = shown.slice(0, shown.size(), scratch);
             for (const Field& field : page.fields) {
                 throwIfStopped(stop);
                 page.columns.push_back(readCells(page.profile, field, samples));

@@ -1,37 +1,29 @@
 #include "ui/models/samples/sample_rows.h"
 
-#include "core/base/errors.h"
 #include "core/base/text.h"
 
 #include <algorithm>
 #include <array>
 
 namespace perfscope {
-std::vector<SampleIndex> SampleRows::between(std::size_t begin, std::size_t end) const {
-    std::vector<SampleIndex> found;
-    for (std::size_t row = begin; row < std::min(end, size()); ++row) {
-        found.push_back((*this)[row]);
-    }
-    return found;
-}
 
 std::optional<std::size_t> SampleRows::rowOf(SampleIndex sample) const {
-    std::optional<std::size_t> row = samples ? samples->positionOf(sample) : std::nullopt;
-    if (row && sorted) {
-        for (row = 0; (*sorted)[*row] != sample; ++*row) {
+    for (std::size_t row = 0; !isInTimeOrder && row < size(); ++row) {
+        if (samples[row] == sample) {
+            return row;
         }
     }
-    return row;
+    return isInTimeOrder ? samples.positionOf(sample) : std::nullopt;
 }
 
 SampleRows sortedSamples(const Scope& scope, const std::string& field, SortOrder order,
                          const std::stop_token& stop) {
-    SampleRows rows{scope.profile, scope.samples(stop)};
+    SampleRows rows{scope.profile, scope.samples(stop), field.empty(), scope.shared};
     if (!field.empty()) {
-        rows.sorted = std::make_shared<RowSet>(
-            sortRows(*rows.samples,
+        rows.samples =
+            sortRows(rows.samples,
                      columnOfField({scope.profile, {}, stop}, scope.trace().fields.require(field)),
-                     order, stop));
+                     order, stop);
     }
     return rows;
 }

@@ -3,7 +3,6 @@
 
 #include "core/query/results/ordering.h"
 #include "core/query/scope.h"
-#include "core/query/selection.h"
 
 #include <functional>
 #include <memory>
@@ -15,15 +14,16 @@ namespace perfscope {
 /// Cheap to copy, and safe to read from any thread.
 struct SampleRows {
     Profile profile;
-    std::shared_ptr<const RowSet> samples;
-    /// Null for time order.
-    std::shared_ptr<const RowSet> sorted;
+    RowSet samples;
+    bool isInTimeOrder = true;
+    /// Stands for the selection that they are of. Null before the first result.
+    std::shared_ptr<const SharedSamples> source;
 
-    std::size_t size() const { return samples ? samples->size() : 0; }
-    SampleIndex operator[](std::size_t row) const {
-        return sorted ? (*sorted)[row] : (*samples)[row];
+    std::size_t size() const { return samples.size(); }
+    SampleIndex operator[](std::size_t row) const { return samples[row]; }
+    ResultTable listed(std::span<const Field> fields, const std::stop_token& stop) const {
+        return listRows({profile, {}, stop}, profile.trace->sampleRows(), samples, fields);
     }
-    std::vector<SampleIndex> between(std::size_t begin, std::size_t end) const;
     /// Scans sorted rows, so call it off the GUI thread.
     std::optional<std::size_t> rowOf(SampleIndex sample) const;
 };

@@ -15,8 +15,7 @@ constexpr std::size_t kMostListedFunctions = 1000;
 
 FunctionEntry entryOf(const Profile& profile, const RankedFunction& ranked, std::uint64_t whole) {
     const FunctionKey key = functionKey(profile, ranked.function);
-    const double share = static_cast<double>(ranked.cost.self) /
-                         static_cast<double>(std::max<std::uint64_t>(whole, 1));
+    const double share = fractionOf(ranked.cost.self, whole);
     return {key, toQString(fmt::format("{}   {}   {}", shortName(key.label), formatPercent(share),
                                        baseName(key.binary)))};
 }

@@ -6,14 +6,13 @@ namespace perfscope {
 
 namespace {
 
-std::shared_ptr<const RowSet> samplesOfAllTime(const Scope& scope, const std::string& filter,
-                                               const std::stop_token& stop) {
+RowSet samplesOfAllTime(const Scope& scope, const std::string& filter,
+                        const std::stop_token& stop) {
     // Where the tabs want the very same samples, they are found once.
     if (!scope.selection.range && filter == scope.selection.filter) {
         return scope.samples(stop);
     }
-    return std::make_shared<RowSet>(
-        selectSamples(scope.profile, {.event = scope.selection.event, .filter = filter}, stop));
+    return selectSamples(scope.profile, {.event = scope.selection.event, .filter = filter}, stop);
 }
 
 } // namespace
@@ -66,9 +65,9 @@ void HighlightModel::refresh() {
     }
     query(
         [function = *session().currentFunction()](const Scope& scope, const std::stop_token& stop) {
-            const auto samples = std::make_shared<const RowSet>(samplesInFunction(
-                scope.profile, *samplesOfAllTime(scope, scope.selection.filter, stop),
-                function.label, function.binary, stop));
+            const auto samples = samplesInFunction(
+                scope.profile, samplesOfAllTime(scope, scope.selection.filter, stop),
+                function.label, function.binary, stop);
             return std::make_shared<const TrackIndex>(*scope.profile.trace, samples, stop);
         },
         [this](std::shared_ptr<const TrackIndex> next) {

@@ -202,6 +202,9 @@ TableCommand TreeModel::command() const {
         command.add("--of", std::string(kTreeGroupingNames[indexOf(options_.grouping)]));
     }
     command.add("--search", options_.search);
+    if (tree() != nullptr && shownOrder_ != TreeOrder()) {
+        command.addOrder(items_.columns()->all()[shownOrder_.column].title, shownOrder_.direction);
+    }
     if (events_ != usualTreeEvents(session().trace()) || ratio_) {
         command.omitted.emplace_back("the choice of columns");
     }

@@ -1,6 +1,8 @@
 #include "ui/models/window/filter_completion.h"
 
+#include "core/query/engine/query.h"
 #include "core/query/filter.h"
+#include "core/query/results/ordering.h"
 
 #include <QRegularExpression>
 #include <QRegularExpressionMatch>
@@ -71,30 +73,21 @@ Choices functionChoices(const Profile& profile, std::string_view part,
 Choices valueChoices(const Profile& profile, const Field& field, std::string_view part) {
     const std::size_t total = profile.trace->samples.size();
     const std::size_t count = std::min(total, kMostInspectedSamples);
-    std::vector<SampleIndex> samples(count);
+    Column<RowIndex> samples(count);
     for (std::size_t index = 0; index < count; ++index) {
         samples[index] = static_cast<SampleIndex>(index * total / count);
     }
-    std::vector<FieldValue> values(count);
-    field.read({profile}, samples, values);
-    std::map<FieldValue, std::size_t> byCode;
-    for (const FieldValue& value : values) {
-        ++byCode[value];
-    }
-    byCode.erase(std::nullopt);
-    std::map<std::string, std::size_t> byText;
-    for (const auto& [code, uses] : byCode) {
-        if (const std::string text = field.plain(profile, *code); holdsIgnoringCase(text, part)) {
-            byText[text] += uses;
-        }
-    }
-    std::vector<std::pair<std::string, std::size_t>> ranked(byText.begin(), byText.end());
-    std::ranges::stable_sort(ranked, std::greater(),
-                             [](const auto& entry) { return entry.second; });
-    ranked.resize(std::min(ranked.size(), kMostChoices));
+    ResultTable values = runQuery(
+        {{{profile, {}, &profile.trace->sampleRows(), RowSet(std::move(samples)), {field}}},
+         {Measure()}});
+    orderBy(values, values.columns.back());
     Choices choices;
-    for (const auto& [text, uses] : ranked) {
-        choices.push_back({quoteForFilter(text), {}});
+    for (std::size_t place = 0; place < values.size() && choices.size() < kMostChoices; ++place) {
+        const FieldValue value = values.columns.front().valueAt(values.rowAt(place));
+        if (const std::string text = value ? values.columns.front().plain(*value) : "";
+            value && holdsIgnoringCase(text, part)) {
+            choices.push_back({quoteForFilter(text), {}});
+        }
     }
     return choices;
 }

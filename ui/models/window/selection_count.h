@@ -17,7 +17,7 @@ public:
 private:
     void refresh() override {
         query(
-            [](const Scope& now, const std::stop_token& stop) { return now.samples(stop)->size(); },
+            [](const Scope& now, const std::stop_token& stop) { return now.samples(stop).size(); },
             [this](std::size_t count) { count_ = count; });
     }
 

@@ -1,34 +1,24 @@
 #include "ui/views/charts/bar_chart.h"
 
-#include <QWheelEvent>
-
 #include <algorithm>
 #include <numeric>
 
 namespace perfscope {
-namespace {
-
-std::uint64_t lengthOf(const Bar& bar) {
-    return std::reduce(bar.amounts.begin(), bar.amounts.end());
-}
-
-} // namespace
 
 BarChart::BarChart(const QString& title, Unit unit, QWidget* parent)
     : Chart(parent), title_(title), unit_(unit) {
     setAccessibleName(tr("%1 bar chart").arg(title));
 }
 
-void BarChart::setData(std::vector<Bar> bars, std::vector<ChartSeries> series) {
+void BarChart::setData(std::vector<Bar> bars) {
     bars_ = std::move(bars);
-    series_ = std::move(series);
+
     longest_ = 1;
     total_ = 0;
     scrolled_ = 0;
-    for (Bar& bar : bars_) {
-        bar.amounts.resize(std::max<std::size_t>(series_.size(), 1));
-        longest_ = std::max(longest_, lengthOf(bar));
-        total_ += static_cast<double>(lengthOf(bar));
+    for (const Bar& bar : bars_) {
+        longest_ = std::max(longest_, bar.amount);
+        total_ += static_cast<double>(bar.amount);
     }
     redraw();
 }
@@ -49,18 +39,14 @@ std::optional<PlotScene> BarChart::scene() const {
     int taken = 0;
     for (std::size_t index = first; index < end; ++index) {
         const double middle = static_cast<double>(index) + 0.5;
-        const std::uint64_t length = lengthOf(bars_[index]);
+        const std::uint64_t length = bars_[index].amount;
         rows.push_back(
             {middle, fontMetrics().elidedText(bars_[index].label, Qt::ElideMiddle, width() / 3)});
         scene.labels.push_back({{static_cast<double>(length), middle}, amountWithShare(length)});
         taken = std::max(taken, fontMetrics().horizontalAdvance(rows.back().label));
     }
-    int legend = 0;
-    for (const ChartSeries& series : series_) {
-        legend = std::max(legend, fontMetrics().horizontalAdvance(series.name + "mm"));
-    }
     // The axis runs on past the longest bar, to leave room for that bar's number.
-    const double pixels = std::max(1, width() - taken - legend - 2 * fontMetrics().height());
+    const double pixels = std::max(1, width() - taken - 2 * fontMetrics().height());
     const double number = fontMetrics().horizontalAdvance(amountWithShare(longest_) + "m");
     const double stretch = pixels / std::max(pixels - number, pixels / 3);
 
@@ -79,22 +65,11 @@ std::optional<PlotScene> BarChart::scene() const {
 }
 
 PlotBars BarChart::visibleBars(std::size_t first, std::size_t end) const {
-    PlotBars bars{.growth = Qt::Horizontal,
-                  .first = static_cast<double>(first),
-                  .thickness = 0.75,
-                  .series = series_,
-                  .hasLegend = !series_.empty()};
-    bars.lengths.resize(series_.empty() ? end - first : series_.size(),
-                        std::vector<double>(end - first));
+    PlotBars bars{.growth = Qt::Horizontal, .first = static_cast<double>(first), .thickness = 0.75};
     for (std::size_t row = 0; row < end - first; ++row) {
-        const Bar& bar = bars_[first + row];
-        if (series_.empty()) {
-            bars.series.push_back({.color = bar.color});
-        }
-        for (std::size_t index = 0; index < bar.amounts.size(); ++index) {
-            bars.lengths[series_.empty() ? row : index][row] =
-                static_cast<double>(bar.amounts[index]);
-        }
+        bars.series.push_back({.color = bars_[first + row].color});
+        bars.lengths.emplace_back(end - first)[row] =
+            static_cast<double>(bars_[first + row].amount);
     }
     return bars;
 }
@@ -108,12 +83,7 @@ std::optional<Chart::Mark> BarChart::markAt(QPoint pixel) {
     }
     const auto index = static_cast<std::size_t>(position);
     const Bar& bar = bars_[index];
-    QStringList text{bar.label, title_ + ": " + amountWithShare(lengthOf(bar))};
-    for (std::size_t series = 0; series < series_.size(); ++series) {
-        if (bar.amounts[series] != 0) {
-            text << "  " + series_[series].name + ": " + quantityLabel(bar.amounts[series], unit_);
-        }
-    }
+    const QStringList text{bar.label, title_ + ": " + amountWithShare(bar.amount)};
     const QRectF row(0, static_cast<double>(index), plot().coordinatesOf(area.topRight()).x(), 1);
     return Mark{row, text + bar.details, [this, index] { Q_EMIT barClicked(index); }};
 }

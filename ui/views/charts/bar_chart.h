@@ -1,17 +1,18 @@
-// Labelled horizontal bars, stacked where there are several series. The wheel scrolls them.
+// Labelled horizontal bars. The wheel scrolls them.
 #pragma once
 
 #include "ui/views/charts/chart.h"
+
+#include <QWheelEvent>
 
 namespace perfscope {
 
 struct Bar {
     QString label;
-    /// One for each series.
-    std::vector<std::uint64_t> amounts;
+    std::uint64_t amount = 0;
     /// More lines for the hover text.
     QStringList details;
-    /// In a chart without series, the bar's own colour; the theme's accent when invalid.
+    /// The theme's accent when invalid.
     QColor color;
 };
 
@@ -22,8 +23,8 @@ public:
     /// The title names the amounts, and is also the accessible name.
     BarChart(const QString& title, Unit unit, QWidget* parent = nullptr);
 
-    /// The first bar is at the top. `series` may be empty when each bar has one amount.
-    void setData(std::vector<Bar> bars, std::vector<ChartSeries> series = {});
+    /// The first bar is at the top.
+    void setData(std::vector<Bar> bars);
 
     /// A pixel in the row of this bar.
     QPoint pixelOf(std::size_t bar) const;
@@ -46,7 +47,7 @@ private:
     QString title_;
     Unit unit_;
     std::vector<Bar> bars_;
-    std::vector<ChartSeries> series_;
+
     std::uint64_t longest_ = 0;
     double total_ = 0;
     std::size_t scrolled_ = 0;

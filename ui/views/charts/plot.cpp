@@ -10,7 +10,12 @@
 #undef foreach
 #undef signals
 
-#include <array>
+#include <QFont>
+#include <QFontMetrics>
+#include <QPen>
+#include <QSharedPointer>
+#include <QWidget>
+
 #include <utility>
 
 namespace perfscope {

@@ -5,7 +5,6 @@
 
 #include <QHeaderView>
 #include <QItemSelectionModel>
-#include <QKeyEvent>
 
 #include <algorithm>
 #include <numeric>

@@ -11,7 +11,6 @@
 #include <QFrame>
 #include <QGuiApplication>
 #include <QHeaderView>
-#include <QPainter>
 #include <QRectF>
 #include <QTreeView>
 
@@ -33,7 +32,7 @@ QModelIndexList shownRowsOf(const QAbstractItemView& view) {
 
 /// For a view whose model is not a result table.
 ResultTable tableOfCells(const QAbstractItemView& view, const QModelIndexList& rows) {
-    ResultTable table{.rows = std::make_shared<RowSet>(0, rows.size())};
+    ResultTable table{.rows = RowSet(0, rows.size())};
     for (int column = 0; column < view.model()->columnCount(); ++column) {
         std::vector<std::string> texts;
         for (const QModelIndex& row : rows) {
@@ -60,7 +59,7 @@ std::string textOfRows(const QAbstractItemView& view, const QModelIndexList& row
     for (const QModelIndex& row : rows) {
         chosen.push_back(table.rowAt(results->sourceRow(row.row())));
     }
-    table.rows = std::make_shared<RowSet>(std::move(chosen));
+    table.rows = RowSet(std::move(chosen));
     return rowsAsText(table, style);
 }
 

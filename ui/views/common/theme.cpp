@@ -51,10 +51,6 @@ Theme themeFor(const QPalette& palette) {
 
 } // namespace
 
-QColor Theme::ofName(std::string_view name) const {
-    return category(stableHash(name));
-}
-
 QColor Theme::of(Tint tint) const {
     const std::array<const QColor*, Tint::Background + 1> ofRole{
         &categories[tint.category % kCategoryCount],

@@ -37,8 +37,6 @@ struct Theme {
     /// The first seven are the most distinct. Wraps around.
     QColor category(std::size_t index) const { return categories[index % kCategoryCount]; }
     QColor of(Tint tint) const;
-    /// Depends on the name alone, so it is the same in every run.
-    QColor ofName(std::string_view name) const;
     QColor ofEvent(EventId event) const { return category(indexOf(event)); }
     QColor ofThread(ThreadId thread) const { return category(indexOf(thread)); }
     /// Kernel code is orange, and no other binary is. `neutral` without a binary.

@@ -9,48 +9,38 @@
 namespace perfscope {
 namespace {
 
-class VisibilityWatcher : public QObject {
+/// Calls `react` at each event of these types, for as long as `owner` lives.
+class EventWatcher : public QObject {
 public:
-    explicit VisibilityWatcher(SessionModel& model) : QObject(&model), model_(model) {}
+    using React = std::function<void(QEvent::Type)>;
 
-    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
-        if (event->type() == QEvent::Show || event->type() == QEvent::Hide) {
-            model_.setActive(event->type() == QEvent::Show);
-        }
-        return false;
-    }
-
-private:
-    SessionModel& model_;
-};
-
-class PaletteWatcher : public QObject {
-public:
-    PaletteWatcher(QWidget& widget, std::function<void()> react)
-        : QObject(&widget), react_(std::move(react)) {
+    EventWatcher(QObject& owner, QWidget& widget, QList<QEvent::Type> types, React react)
+        : QObject(&owner), types_(std::move(types)), react_(std::move(react)) {
         widget.installEventFilter(this);
     }
 
     bool eventFilter(QObject* /*watched*/, QEvent* event) override {
-        if (event->type() == QEvent::PaletteChange) {
-            react_();
+        if (types_.contains(event->type())) {
+            react_(event->type());
         }
         return false;
     }
 
 private:
-    std::function<void()> react_;
+    QList<QEvent::Type> types_;
+    React react_;
 };
 
 } // namespace
 
 void activateWhileShown(SessionModel& model, QWidget& view) {
-    view.installEventFilter(new VisibilityWatcher(model));
+    new EventWatcher(model, view, {QEvent::Show, QEvent::Hide},
+                     [&model](QEvent::Type type) { model.setActive(type == QEvent::Show); });
     model.setActive(view.isVisible());
 }
 
-void onPaletteChange(QWidget& widget, std::function<void()> react) {
-    new PaletteWatcher(widget, std::move(react));
+void onPaletteChange(QWidget& widget, const std::function<void()>& react) {
+    new EventWatcher(widget, widget, {QEvent::PaletteChange}, [react](QEvent::Type) { react(); });
 }
 
 QSplitter* splitBetween(Qt::Orientation orientation,

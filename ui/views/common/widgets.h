@@ -17,7 +17,7 @@ namespace perfscope {
 void activateWhileShown(SessionModel& model, QWidget& view);
 
 /// Calls `react` when the colours of the theme change.
-void onPaletteChange(QWidget& widget, std::function<void()> react);
+void onPaletteChange(QWidget& widget, const std::function<void()>& react);
 
 /// Side by side, or one above the other, with sizes in these proportions.
 QSplitter* splitBetween(Qt::Orientation orientation,

@@ -57,7 +57,7 @@ BarChart* chartOfReasons(Session& session, NamedView& view, const char* title, U
             const RowIndex row = table.rowAt(position);
             const ResultColumn& reason = table.columns.front();
             bars.push_back({toQString(reason.displayAt(row)),
-                            {table.column(title).valueAt(row).value_or(0)},
+                            table.column(title).valueAt(row).value_or(0),
                             {toQString(table.columns.back().displayAt(row))},
                             theme().of(reason.swatch(row))});
         }

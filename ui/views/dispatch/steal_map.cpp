@@ -20,8 +20,7 @@ public:
           model_(session, kDispatchChanges, {}) {
         setEmptyText("No time was stolen in the selection.");
         describeCellsWith([this](const HeatArea& cell, std::uint64_t steal) {
-            const double share =
-                static_cast<double>(steal) / static_cast<double>(cell.time.duration());
+            const double share = fractionOf(steal, cell.time.duration());
             return QStringList(QStringLiteral("vCPU %1 lost %2 of that time")
                                    .arg(model_.result().cpuOf(cell))
                                    .arg(toQString(formatPercent(share))));

@@ -22,13 +22,8 @@ public:
           view_(new FlameView(*model_)),
           empty_(new EmptyState(view_)),
           changes_(new ResultView(session, tr("Changed functions"))) {
-        auto* splitter = new QSplitter;
-        splitter->addWidget(view_);
-        splitter->addWidget(changes_);
+        QSplitter* splitter = splitBetween(Qt::Horizontal, {{view_, 46}, {changes_, 54}});
         splitter->setChildrenCollapsible(false);
-        constexpr int kGraphPart = 4600;
-        constexpr int kTablePart = 5400;
-        splitter->setSizes({kGraphPart, kTablePart});
         changes_->hide();
         changes_->setCommand([] { return TableCommand{{"report", "--show", "changes"}}; });
 

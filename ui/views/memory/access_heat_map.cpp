@@ -53,23 +53,20 @@ AccessHeatMap::AccessHeatMap(Session& session, Kind kind, QWidget* parent)
 
 void AccessHeatMap::request() {
     const PlotAxis whole = kind_ == Kind::Latency ? latencyAxis().axis : PlotAxis{};
-    const TimeRange time = session_.selection().range.value_or(session_.trace().span);
-    const TimeRange span = session_.trace().span;
-    const TimeRange shown = time.overlap(span) == 0 ? TimeRange{}
-                                                    : TimeRange{std::max(time.begin, span.begin),
-                                                                std::min(time.end, span.end)};
+    const TimeRange shown =
+        session_.trace().span.clippedTo(session_.selection().range.value_or(kAllTime));
     const HeatWindow window =
         isZoomed() ? visibleWindow() : windowOver({shown, whole.low, whole.high});
     model_.setWork([kind = kind_, shown, window, known = addresses_](const Scope& scope,
                                                                      const std::stop_token& stop) {
         const Trace& trace = *scope.profile.trace;
-        const std::shared_ptr<const RowSet> samples = accessesBy(scope, {}, stop).rows;
+        const RowSet samples = accessesBy(scope, {}, stop).rows;
         if (kind == Kind::Latency) {
-            return Answer{shown, nullptr, latencyHeat(trace, *samples, window, stop)};
+            return Answer{shown, nullptr, latencyHeat(trace, samples, window, stop)};
         }
         const auto addresses =
-            known ? known : std::make_shared<AddressAxis>(scope.profile, *samples, stop);
-        return Answer{shown, addresses, addressHeat(trace, *samples, *addresses, window, stop)};
+            known ? known : std::make_shared<AddressAxis>(scope.profile, samples, stop);
+        return Answer{shown, addresses, addressHeat(trace, samples, *addresses, window, stop)};
     });
 }
 

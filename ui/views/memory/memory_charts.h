@@ -1,7 +1,6 @@
 // The charts of the Memory tab: one above another where there is room, and else one at a time.
 #pragma once
 
-#include "core/decoders/memory/data_source.h"
 #include "core/query/memory/access_tables.h"
 #include "ui/models/query_model.h"
 

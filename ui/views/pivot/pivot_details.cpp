@@ -155,11 +155,12 @@ void PivotDetails::showDistribution() {
     delete histogram_;
     histogram_ = new HistogramChart(toQString(field.name), unit == Unit::None ? Unit::Count : unit,
                                     table_->holdsSamples() ? tr("Samples") : tr("Spans"));
+    pages_->widget(HistogramPage)->layout()->addWidget(histogram_);
     histogram_->setObjectName("pivotHistogram");
     histogram_->setEmptyText(distribution_.errorOr(tr("No row of the group has this field.")));
     const Distribution& found = distribution_.result();
     histogram_->setData(found.histogram, found.summary);
-    pages_->widget(HistogramPage)->layout()->addWidget(histogram_);
+
     connect(histogram_, &HistogramChart::rangeSelected, this, [this](ValueRange values) {
         values_ = values;
         request();

@@ -4,9 +4,10 @@
 
 #include <QCoreApplication>
 #include <QHeaderView>
-#include <QKeyEvent>
+#include <QItemSelectionModel>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace perfscope {
@@ -42,8 +43,8 @@ std::pair<std::size_t, std::size_t> SampleTableView::selectedRange() const {
 
 void SampleTableView::takeRows() {
     // New names alone leave the rows as they were.
-    if (shownSamples_.lock() != list_.rows().samples) {
-        shownSamples_ = list_.rows().samples;
+    if (shownSamples_.lock() != list_.rows().source) {
+        shownSamples_ = list_.rows().source;
         selection_.reset();
         scrollBar_.setValue(0);
     }
@@ -51,7 +52,7 @@ void SampleTableView::takeRows() {
 }
 
 void SampleTableView::requestPage() {
-    if (!list_.rows().samples) {
+    if (!list_.rows().source) {
         return;
     }
     const int shown = wholeRowsShown();

@@ -60,7 +60,7 @@ private:
     QScrollBar& scrollBar_;
     SamplePage page_;
     /// What the scroll position and the selection refer to.
-    std::weak_ptr<const RowSet> shownSamples_;
+    std::weak_ptr<const SharedSamples> shownSamples_;
     std::optional<RowSelection> selection_;
     bool needsFit_ = true;
 };

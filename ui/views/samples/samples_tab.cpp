@@ -151,10 +151,10 @@ void SamplesTab::showContextMenu(const QPoint& point) {
 void SamplesTab::showState() {
     const SampleRows& rows = list_.rows();
     save_->setText(list_.isSaving() ? tr("Cancel Saving") : tr("Save as CSV…"));
-    save_->setEnabled(rows.samples != nullptr);
+    save_->setEnabled(rows.source != nullptr);
     if (!list_.error().isEmpty()) {
         empty_->setMessage(list_.error());
-    } else if (!rows.samples) {
+    } else if (!rows.source) {
         empty_->setMessage(tr("Waiting for names…"));
     } else {
         empty_->setMessage(rows.size() == 0 ? tr("The selection holds no samples.") : QString());
@@ -165,7 +165,7 @@ void SamplesTab::showState() {
     } else if (session_.currentSample()) {
         text += tr("; the one in the inspector is not among them");
     }
-    summary_->setText(rows.samples ? text : QString());
+    summary_->setText(rows.source ? text : QString());
 }
 
 void SamplesTab::showSourceOf(SampleIndex sample) {

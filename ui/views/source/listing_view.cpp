@@ -3,11 +3,16 @@
 #include "ui/views/common/table_tools.h"
 #include "ui/views/common/theme.h"
 
+#include <QAbstractItemModel>
 #include <QAction>
+#include <QFont>
 #include <QFontDatabase>
+#include <QFontMetrics>
 #include <QHeaderView>
+#include <QItemSelectionModel>
 #include <QKeyEvent>
 #include <QPainter>
+#include <QPalette>
 #include <QScopedValueRollback>
 #include <QScrollBar>
 
@@ -65,7 +70,7 @@ ListingView::ListingView(Session& session, ListingModel& listing, const QString&
     auto* showSamples = new QAction("Show &Samples", this);
     addAction(showSamples);
     const auto condition = [this] {
-        return currentIndex().isValid() ? listing_.samplesCondition(currentIndex().row()) : "";
+        return currentIndex().isValid() ? listing_.at(currentIndex().row()).filter : "";
     };
     connect(selectionModel(), &QItemSelectionModel::currentChanged, showSamples,
             [showSamples, condition] { showSamples->setEnabled(!condition().empty()); });
@@ -107,7 +112,7 @@ void ListingView::chooseByCost(int step) {
 
 void ListingView::fitColumns() {
     const int padding = 3 * fontMetrics().averageCharWidth();
-    for (int column = 0; column < ListingModel::kColumnCount; ++column) {
+    for (int column = 0; column < listing_.columnCount(); ++column) {
         const QFontMetrics metrics(column >= ListingModel::kPlaceColumn ? codeFont(font())
                                                                         : font());
         const int width = std::max(metrics.horizontalAdvance(listing_.widestText(column)) + padding,

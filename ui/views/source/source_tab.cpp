@@ -165,14 +165,14 @@ bool SourceTab::eventFilter(QObject* watched, QEvent* event) {
 void SourceTab::showResult() {
     const SourceResult& result = model_.result();
     const SourceLine keptLine = sourceView_->currentIndex().isValid()
-                                    ? lines_.lineAt(sourceView_->currentIndex().row())
+                                    ? lineAt(sourceView_->currentIndex().row())
                                     : SourceLine();
     const int keptInstruction = codeView_->currentIndex().row();
     const auto before =
         std::exchange(shown_, model_.error().isEmpty() ? result.annotation : nullptr);
-    instructions_.show(shown_);
+    instructions_.show(shown_, shown_ ? listInstructions(*shown_) : Listing{true});
     if (!shown_) {
-        lines_.show(nullptr, 0);
+        lines_.show(nullptr, {});
         functions_->clear();
         empty_->setMessage(model_.error().isEmpty() ? toQString(result.remark) : model_.error());
         return;
@@ -189,7 +189,7 @@ void SourceTab::showResult() {
     showFile(line.file);
     if (line.line != 0) {
         sourceView_->pointAt(lines_.rowOf(line.line));
-        instructions_.setLinkedRows(instructions_.rowsOf(line));
+        instructions_.setLinkedRows(instructionsOf(line));
     }
     codeView_->pointAt(keepsPlace ? keptInstruction : static_cast<int>(shown_->hottestInstruction));
 }
@@ -207,8 +207,7 @@ void SourceTab::fillChoices() {
     functions_->lineEdit()->setCursorPosition(0);
     for (std::uint32_t index = 0; index < shown_->files.size(); ++index) {
         const AnnotatedFile& file = shown_->files[index];
-        const double share = static_cast<double>(file.cost.total) /
-                             static_cast<double>(std::max<std::uint64_t>(shown_->cost.total, 1));
+        const double share = fractionOf(file.cost.total, shown_->cost.total);
         files_->addItem(
             toQString(baseName(file.recordedPath)) + "   " + toQString(formatPercent(share)),
             index);
@@ -220,7 +219,8 @@ void SourceTab::fillChoices() {
 }
 
 void SourceTab::showFile(std::uint32_t file) {
-    lines_.show(shown_, file);
+    file_ = file;
+    lines_.show(shown_, file < shown_->files.size() ? listLines(shown_->files[file]) : Listing());
     files_->setCurrentIndex(files_->findData(file));
     showNote();
 }
@@ -229,7 +229,7 @@ void SourceTab::showNote() {
     QStringList sentences{toQString(model_.result().remark), toQString(shown_->problem)};
     bool offersFolder = false;
     if (!shown_->files.empty()) {
-        const AnnotatedFile& file = shown_->files[lines_.file()];
+        const AnnotatedFile& file = shown_->files[file_];
         offersFolder = file.text.path.empty() || file.isNewerThanBinary;
         if (offersFolder) {
             sentences.append(toQString(file.recordedPath) +
@@ -246,34 +246,45 @@ void SourceTab::showNote() {
     locate_->setVisible(offersFolder);
 }
 
+std::set<int> SourceTab::instructionsOf(SourceLine line) const {
+    std::set<int> rows;
+    for (int row = 0; row < instructions_.rowCount(); ++row) {
+        if (std::ranges::any_of(shown_->instructions[row].lines, [&](SourceLine own) {
+                return own.file == line.file && own.line == line.line;
+            })) {
+            rows.insert(rows.end(), row);
+        }
+    }
+    return rows;
+}
+
 void SourceTab::followLine(int row) {
-    const std::set<int> rows = instructions_.rowsOf(lines_.lineAt(row));
+    const std::set<int> rows = instructionsOf(lineAt(row));
     const auto hottest = std::ranges::max_element(
-        rows, {}, [&](int linked) { return instructions_.instructionAt(linked).cost.total; });
+        rows, {}, [&](int linked) { return shown_->instructions[linked].cost.total; });
     codeView_->pointAt(hottest == rows.end() ? -1 : *hottest);
     instructions_.setLinkedRows(rows);
 }
 
 void SourceTab::followInstruction(int row) {
     // Stay in the file that is shown if the instruction is, or was inlined, there.
-    const std::vector<SourceLine>& places = instructions_.instructionAt(row).lines;
-    const auto place = std::ranges::max_element(places, {}, [&](SourceLine line) {
-        return std::pair(line.line != 0, line.file == lines_.file());
-    });
+    const std::vector<SourceLine>& places = shown_->instructions[row].lines;
+    const auto place = std::ranges::max_element(
+        places, {}, [&](SourceLine line) { return std::pair(line.line != 0, line.file == file_); });
     if (place->line == 0) {
         sourceView_->pointAt(-1);
         instructions_.setLinkedRows({});
         return;
     }
-    if (place->file != lines_.file()) {
+    if (place->file != file_) {
         showFile(place->file);
     }
     sourceView_->pointAt(lines_.rowOf(place->line));
-    instructions_.setLinkedRows(instructions_.rowsOf(*place));
+    instructions_.setLinkedRows(instructionsOf(*place));
 }
 
 void SourceTab::followBranch(int row) {
-    const AnnotatedInstruction& instruction = instructions_.instructionAt(row);
+    const AnnotatedInstruction& instruction = shown_->instructions[row];
     if (instruction.jumpsTo) {
         codeView_->pointAt(static_cast<int>(*instruction.jumpsTo));
         followInstruction(static_cast<int>(*instruction.jumpsTo));

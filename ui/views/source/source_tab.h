@@ -33,14 +33,20 @@ private:
     void fillChoices();
     void showFile(std::uint32_t file);
     void showNote();
+    SourceLine lineAt(int row) const {
+        return {file_, static_cast<std::uint32_t>(lines_.at(row).place)};
+    }
+    /// The instructions of a line, with those that it inlines.
+    std::set<int> instructionsOf(SourceLine line) const;
     void followLine(int row);
     void followInstruction(int row);
     void followBranch(int row);
     void locateSources();
 
     SourceModel model_;
-    LineListing lines_;
-    InstructionListing instructions_;
+    ListingModel lines_;
+    ListingModel instructions_;
+    std::uint32_t file_ = 0;
     /// What the listings show, which the model may already have replaced.
     std::shared_ptr<const Annotation> shown_;
     /// The function that was asked for and the one that was shown, to tell new code from new costs.

@@ -45,13 +45,8 @@ public:
         neighbours_->addWidget(callees_);
         neighbours_->setChildrenCollapsible(false);
         neighbours_->hide();
-        auto* splitter = new QSplitter;
-        splitter->addWidget(view_);
-        splitter->addWidget(neighbours_);
+        QSplitter* splitter = splitBetween(Qt::Horizontal, {{view_, 64}, {neighbours_, 36}});
         splitter->setChildrenCollapsible(false);
-        constexpr int kTreePart = 6400;
-        constexpr int kNeighbourPart = 3600;
-        splitter->setSizes({kTreePart, kNeighbourPart});
 
         status_->setObjectName(QStringLiteral("treeStatus"));
         QHBoxLayout* footer = controlRow();

@@ -9,7 +9,6 @@
 #include "ui/views/window/tab_area.h"
 #include "ui/views/window/trace_page.h"
 
-#include <QDragEnterEvent>
 #include <QMimeData>
 #include <QScreen>
 

@@ -22,8 +22,6 @@
 #include <QMessageBox>
 #include <QShortcut>
 
-#include <fmt/ranges.h>
-
 #include <limits>
 
 namespace perfscope {

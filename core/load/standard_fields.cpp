@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
+#include <array>
 #include <iterator>
 
 namespace perfscope {
@@ -88,6 +88,27 @@ void addIdentityFields(Trace& trace) {
                 })});
 }
 
+/// Writes 16 bytes, and returns the end of those that count. A million callchains take seconds
+/// through std::to_chars.
+char* writeHexDigits(char* out, std::uint64_t value) {
+    static constexpr auto kPairs = [] {
+        constexpr std::string_view kDigits = "0123456789abcdef";
+        std::array<std::array<char, 2>, 256> pairs{};
+        for (std::size_t byte = 0; byte < pairs.size(); ++byte) {
+            pairs[byte] = {kDigits[byte / 16], kDigits[byte % 16]};
+        }
+        return pairs;
+    }();
+    const auto count = static_cast<int>(blockCount(std::bit_width(value | 1), 4));
+    value <<= 64 - 4 * count;
+#pragma GCC unroll 8
+    for (std::size_t byte = 0; byte < sizeof(value); ++byte) {
+        value = std::rotl(value, 8);
+        std::memcpy(out + 2 * byte, kPairs[value & 0xff].data(), 2);
+    }
+    return out + count;
+}
+
 void appendCallchainText(const Profile& profile, std::uint64_t code, std::string& out) {
     constexpr std::size_t kLongestAddress = sizeof(" 0x") - 1 + 16;
     const StackTable& stacks = profile.trace->stacks;
@@ -98,7 +119,7 @@ void appendCallchainText(const Profile& profile, std::uint64_t code, std::string
     for (const FrameId frame : frames) {
         *next++ = '0';
         *next++ = 'x';
-        next = std::to_chars(next, out.data() + out.size(), stacks.frames[frame].address, 16).ptr;
+        next = writeHexDigits(next, stacks.frames[frame].address);
         *next++ = ' ';
     }
     out.resize(static_cast<std::size_t>(next - out.data()) - 1);
@@ -176,6 +197,7 @@ void addCodeFields(Trace& trace) {
          .description = "The recorded addresses, leaf first",
          .type = FieldType::Text,
          .events = eventsCarrying(trace, {SampleBit::Callchain}),
+         .hasStackCodes = true,
          .read = eachRow([](const Profile& profile, SampleIndex sample) {
              return codeOfStack(
                  profile.trace->value(&EventColumns::callchain, sample).value_or(kEmptyStack));
@@ -186,6 +208,7 @@ void addCodeFields(Trace& trace) {
                 .type = FieldType::Stack,
                 .needs = NameDepth::Lines,
                 .events = eventsCarrying(trace, {SampleBit::Ip, SampleBit::Callchain}),
+                .hasStackCodes = true,
                 .read = eachRow([](const Profile& profile, SampleIndex sample) {
                     return codeOfStack(profile.trace->samples.stack[sample]);
                 }),

@@ -24,6 +24,8 @@ struct Field {
     std::vector<EventId> events;
     /// It belongs to rows that are no samples.
     bool isOfSpans = false;
+    /// Its codes are StackIds, whose frames are worth fetching ahead of their text.
+    bool hasStackCodes = false;
     FieldReader read;
     TextWriter appendText;
     /// For a field of the sampled instruction: its value for any other frame.

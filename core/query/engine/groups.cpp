@@ -196,6 +196,19 @@ Groups::Values Groups::gatherValues(std::size_t source, std::size_t field,
     return values;
 }
 
+void Groups::prefetchStacks(RowSet::Block groups, std::size_t key) const {
+    std::vector<const FrameId* const*> starts;
+    for (const RowIndex group : groups) {
+        const auto [part, index] = firstOf(group);
+        starts.push_back(
+            &query_.sources[part->source]
+                 .profile.trace->stacks.starts[part->tallies.keyOf(index, key).value_or(0)]);
+    }
+    for (const FrameId* const* start : starts) {
+        __builtin_prefetch(*start);
+    }
+}
+
 void Groups::prefetch(RowSet::Block groups) const {
     for (const RowIndex group : groups) {
         const auto [part, index] = firstOf(group);

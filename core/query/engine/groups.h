@@ -28,6 +28,7 @@ public:
     RowLink linkOf(RowIndex group) const;
     /// Their members lie anywhere in memory, so asking for them ahead halves the time to read them.
     void prefetch(RowSet::Block groups) const;
+    void prefetchStacks(RowSet::Block groups, std::size_t key) const;
 
 private:
     /// The tallies of one thread and source. Members are numbered through all parts.

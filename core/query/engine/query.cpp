@@ -7,14 +7,18 @@ namespace {
 
 template <typename ValueOf>
 ResultColumn columnOfGroups(const ResultColumn& look, const std::shared_ptr<const Groups>& groups,
-                            ValueOf valueOf) {
+                            ValueOf valueOf, std::optional<std::size_t> stackKey = {}) {
     ResultColumn column = look.of(valueOf);
-    column.read = [groups, read = column.read](RowSet::Block rows, std::span<FieldValue> values) {
+    column.read = [groups, stackKey, read = column.read](RowSet::Block rows,
+                                                         std::span<FieldValue> values) {
         constexpr std::size_t kAtOnce = 64;
         for (std::size_t first = 0; first < rows.size(); first += kAtOnce) {
             const RowSet::Block some = rows.subspan(first, std::min(kAtOnce, rows.size() - first));
             groups->prefetch(some);
             read(some, values.subspan(first));
+        }
+        if (stackKey) {
+            groups->prefetchStacks(rows, *stackKey);
         }
     };
     return column;
@@ -30,10 +34,13 @@ ResultColumn keyColumn(const std::shared_ptr<const Groups>& groups, std::size_t 
                               .appendText = [groups, key](std::uint64_t group, std::string& out) {
                                   groups->appendKeyText(static_cast<RowIndex>(group), key, out);
                               }};
-    return columnOfGroups(column, groups, [groups, key, isText = field.isText()](RowIndex group) {
-        const FieldValue value = groups->keyOf(group, key);
-        return value && isText ? group : value;
-    });
+    return columnOfGroups(
+        column, groups,
+        [groups, key, isText = field.isText()](RowIndex group) {
+            const FieldValue value = groups->keyOf(group, key);
+            return value && isText ? group : value;
+        },
+        field.hasStackCodes ? std::optional(key) : std::nullopt);
 }
 
 ResultColumn measureColumn(const std::shared_ptr<const Groups>& groups, std::size_t place) {

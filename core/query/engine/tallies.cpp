@@ -227,7 +227,7 @@ private:
         made.tallies[field].resize(made.size());
         const auto tallyAs = [&, tallies = made.tallies[field].data()](auto type) {
             for (std::size_t index = 0; index < rows.size(); ++index) {
-                if (const FieldValue value = values_[index]) {
+                if (const FieldValue& value = values_[index]) {
                     const std::uint64_t key = orderKeyOf(type, *value);
                     tallies[groups_[index]].merge(type, {*value, key, key, 1, rows[index]});
                 }
@@ -241,7 +241,7 @@ private:
             // Pages that are never written cost nothing, unlike the copies that growing makes.
             made.values[field].reserve(rowCount_);
             for (std::size_t index = 0; index < rows.size(); ++index) {
-                if (const FieldValue value = values_[index]) {
+                if (const FieldValue& value = values_[index]) {
                     made.values[field].push_back({orderKeyOf(type, *value), groups_[index]});
                 }
             }

@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/query/memory/memory_selection.h"
+#include "core/query/timeline/galloping_search.h"
 
 #include <algorithm>
 #include <numeric>
@@ -14,16 +15,8 @@ constexpr double kOffTheAxis = -1;
 /// The first position in the set at or after `time`.
 std::size_t firstPositionFrom(const Trace& trace, const RowSet& samples, Nanoseconds time) {
     const SampleIndex wanted = trace.samples.lowerBound(time);
-    std::size_t low = 0;
-    for (std::size_t high = samples.size(); low < high;) {
-        const std::size_t middle = std::midpoint(low, high);
-        if (samples[middle] < wanted) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return gallopPast(0, samples.size(),
+                      [&](std::size_t position) { return samples[position] < wanted; });
 }
 
 /// Samples are in time order, so each column is a run of them and no time needs reading.
@@ -33,11 +26,16 @@ HeatGrid countInCells(const Trace& trace, const RowSet& samples, const HeatWindo
     const auto forEachIn = [&](TimeRange time, auto visit) {
         const double low = window.low;
         const double high = window.high;
-        const std::size_t end = firstPositionFrom(trace, samples, time.end);
-        for (std::size_t next = firstPositionFrom(trace, samples, time.begin); next < end; ++next) {
-            if (const double position = positionOf(samples[next]);
-                position >= low && position < high) {
-                visit(samples[next], position);
+        std::vector<RowIndex> scratch;
+        const RowSet::Block block =
+            samples.slice(firstPositionFrom(trace, samples, time.begin),
+                          firstPositionFrom(trace, samples, time.end), scratch);
+        // Apart from the counting, the lookups of many samples can wait for memory at once.
+        std::vector<double> positions(block.size());
+        std::ranges::transform(block, positions.begin(), positionOf);
+        for (std::size_t index = 0; index < block.size(); ++index) {
+            if (positions[index] >= low && positions[index] < high) {
+                visit(block[index], positions[index]);
             }
         }
     };
@@ -52,9 +50,11 @@ HeatGrid countInCells(const Trace& trace, const RowSet& samples, const HeatWindo
         });
     });
     if (std::reduce(grid.amounts.begin(), grid.amounts.end()) <= kMostHeatPoints) {
-        forEachIn(window.time, [&](SampleIndex sample, double position) {
-            grid.points.push_back({trace.samples.time[sample], position, sample});
-        });
+        for (std::size_t column = 0; column < window.columns; ++column) {
+            forEachIn(window.timeOfColumn(column), [&](SampleIndex sample, double position) {
+                grid.points.push_back({trace.samples.time[sample], position, sample});
+            });
+        }
     }
     return grid;
 }

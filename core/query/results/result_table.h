@@ -51,7 +51,11 @@ struct ResultColumn {
         ResultColumn column = *this;
         column.type = unit == Unit::Share || unit == Unit::Percent ? FieldType::Real : type;
         column.read = [valueOf](RowSet::Block rows, std::span<FieldValue> values) {
-            std::ranges::transform(rows, values.begin(), valueOf);
+            for (std::size_t index = 0; index < rows.size(); ++index) {
+                // Copying the optional whole would stall on its two halves.
+                const FieldValue value = valueOf(rows[index]);
+                value ? void(values[index] = *value) : values[index].reset();
+            }
         };
         return column;
     }

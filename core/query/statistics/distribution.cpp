@@ -23,7 +23,7 @@ Distribution distributionOf(const RowSource& source, const Field& field, std::si
         std::size_t count = 0;
         const bool hasSign = field.type == FieldType::Signed || field.type == FieldType::Real;
         for (std::size_t index = 0; index < block.size(); ++index) {
-            if (const FieldValue value = values[index];
+            if (const FieldValue& value = values[index];
                 value && hasSign && (*value & kSignBit) != 0) {
                 ++part.negativeCount;
             } else if (value) {

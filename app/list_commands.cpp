@@ -5,7 +5,8 @@
 namespace perfscope {
 namespace {
 
-std::vector<Field> listedFields(const Table& table, const std::vector<std::string>& typed) {
+std::vector<Field> listedFields(const Table& table, const std::vector<std::string>& typed,
+                                std::optional<EventId> event) {
     std::vector<std::string> usual{"kind", "name", "time", "end", "duration",
                                    "open", "cpu",  "pid",  "tid", "comm"};
     if (table.holdsSamples()) {
@@ -14,7 +15,7 @@ std::vector<Field> listedFields(const Table& table, const std::vector<std::strin
             usual, [&](const std::string& name) { return !table.fields().find(name)->exists(); });
     }
     std::vector<Field> fields;
-    for (const std::string& name : scriptFieldsFrom(typed, usual, table.fields())) {
+    for (const std::string& name : scriptFieldsFrom(typed, usual, table.fields(), event)) {
         fields.push_back(table.fields().require(name));
     }
     return fields;
@@ -22,8 +23,9 @@ std::vector<Field> listedFields(const Table& table, const std::vector<std::strin
 
 ExitStatus listTable(const Arguments& arguments) {
     std::vector<Field> fields;
-    const Scope scope = openScope(arguments, [&](const Trace& trace, const Selection&) {
-        fields = listedFields(*trace.findTable(arguments.report.table), arguments.fields);
+    const Scope scope = openScope(arguments, [&](const Trace& trace, const Selection& selection) {
+        fields = listedFields(*trace.findTable(arguments.report.table), arguments.fields,
+                              selection.event);
         return needsOfFields(fields);
     });
     const Table& table = *scope.trace().findTable(arguments.report.table);

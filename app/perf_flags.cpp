@@ -140,13 +140,15 @@ std::string nameInPerf(const std::string& typed, const FieldRegistry& fields) {
                : typed;
 }
 
-NameList fieldsInPerf(const std::string& typed, const FieldRegistry& fields) {
+NameList fieldsInPerf(const std::string& typed, const FieldRegistry& fields,
+                      std::optional<EventId> event = {}) {
     if (typed != "trace") {
         return {nameInPerf(typed, fields)};
     }
     NameList names;
     for (const Field& field : fields.all()) {
-        if (field.name.starts_with("trace.") && !field.name.starts_with("trace.common_")) {
+        if (field.name.starts_with("trace.") && !field.name.starts_with("trace.common_") &&
+            (!event || field.appliesTo(*event))) {
             names.push_back(field.name);
         }
     }
@@ -225,14 +227,15 @@ std::string hintForPerfFlag(std::string_view flag, std::string_view command) {
 }
 
 std::vector<std::string> scriptFieldsFrom(const NameList& typed, NameList usual,
-                                          const FieldRegistry& fields) {
+                                          const FieldRegistry& fields,
+                                          std::optional<EventId> event) {
     NameList names;
     if (typed.empty() || typed.front().starts_with('+') || typed.front().starts_with('-')) {
         names = std::move(usual);
     }
     for (const std::string& word : typed) {
         const bool isChange = word.starts_with('+') || word.starts_with('-');
-        for (const std::string& name : fieldsInPerf(word.substr(isChange ? 1 : 0), fields)) {
+        for (const std::string& name : fieldsInPerf(word.substr(isChange ? 1 : 0), fields, event)) {
             if (isChange) {
                 std::erase(names, fields.require(name).name);
             }

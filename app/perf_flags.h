@@ -19,7 +19,8 @@ std::string hintForPerfFlag(std::string_view flag, std::string_view command);
 /// a tracepoint's fields.
 std::vector<std::string> scriptFieldsFrom(const std::vector<std::string>& typed,
                                           std::vector<std::string> usual,
-                                          const FieldRegistry& fields);
+                                          const FieldRegistry& fields,
+                                          std::optional<EventId> event);
 
 struct PerfReport {
     ReportOptions options;

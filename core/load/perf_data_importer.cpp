@@ -5,6 +5,7 @@
 #include "core/load/importer.h"
 #include "core/load/sample_decoding.h"
 #include "core/load/side_band.h"
+#include "core/symbols/symbolizer.h"
 
 #include <fmt/format.h>
 

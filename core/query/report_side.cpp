@@ -92,6 +92,9 @@ private:
             *std::ranges::find(side_.shown, plan_.prefix + name,
                                [](const ReportSide::Shown& shown) { return shown.look.name; });
         total.look.name = plan_.prefix + "total_" + name;
+        total.look.audience = total.look.name == side_.totalWeight
+                                  ? total.look.audience
+                                  : ResultColumn::Audience::Scripts;
         for (std::size_t& place : total.measures) {
             Measure measure = query_.measures[place];
             const auto [source, isNew] = callersOf_.try_emplace(measure.source);
@@ -250,6 +253,7 @@ std::vector<ResultColumn> ReportSide::columnsOf(std::span<const ResultColumn> me
             });
         }
         column.name = each.look.name;
+        column.audience = each.look.audience;
         columns.push_back(each.isNeverEmpty ? zeroWhereAbsent(column) : column);
     }
     return columns;

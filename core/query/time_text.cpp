@@ -168,7 +168,7 @@ std::string explainMissedRange(const Trace& trace, TimeRange range) {
     if (range.overlap(trace.span) > 0 || trace.span.duration() == 0) {
         return {};
     }
-    const std::string text = fmt::format(
+    std::string text = fmt::format(
         "The time range selects nothing: the trace lasts {}, from {} to {} on its own clock.",
         formatDuration(trace.span.duration()), formatTimestamp(trace.span.begin),
         formatTimestamp(trace.span.end - 1));

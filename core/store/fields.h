@@ -43,7 +43,7 @@ struct Field {
 
     /// The same field, with `change(reading, row, value)` in place of each value that it has.
     template <typename Change>
-    Field changed(Change change) const {
+    Field changed(const Change& change) const {
         Field field = *this;
         field.read = [original = read, change](const Reading& reading,
                                                std::span<const RowIndex> rows,

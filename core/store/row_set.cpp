@@ -1,5 +1,6 @@
 #include "core/store/row_set.h"
 
+#include <cstring>
 #include <numeric>
 
 namespace perfscope {

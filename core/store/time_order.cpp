@@ -4,6 +4,7 @@
 #include "core/base/parallel.h"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 // A trace is a series of sorted runs, one for each time that perf drained a ring. So the samples

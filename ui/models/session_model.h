@@ -45,8 +45,8 @@ protected:
     void query(Work work, Done done) {
         runner_.run([scope = session_.scope(), work = std::move(work)](
                         const std::stop_token& stop) { return work(scope, stop); },
-                    [this, done = std::move(done)](auto result) {
-                        done(std::move(result));
+                    [this, done = std::move(done)](auto&& result) {
+                        done(std::forward<decltype(result)>(result));
                         Q_EMIT updated();
                     });
     }

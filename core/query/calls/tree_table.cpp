@@ -68,6 +68,11 @@ void addNumberColumns(TableOf<OutlineRow>& table, const std::shared_ptr<const Tr
     column.show = table.onRows([columns, index](const OutlineRow& at, std::uint64_t) {
         return columns->text(index, *at.level, at.row);
     });
+    // On a terminal, the columns of further events would leave no room for the names.
+    if (isCost && shown.series > 0 &&
+        columns->tree().costs().series[shown.series].side == Side::Current) {
+        column.audience = ResultColumn::Audience::Scripts;
+    }
     if (shown.kind == TreeColumn::Kind::Change && columns->compareBy() == CompareBy::Share) {
         column.unit = Unit::Percent;
         column.name = shown.title + " (pp)";

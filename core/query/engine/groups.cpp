@@ -139,8 +139,8 @@ void Groups::sortMembers(const std::stop_token& stop) {
         }));
     }
     members_ = {0, memberCount_};
-    for (auto order = orders.rbegin(); order != orders.rend(); ++order) {
-        members_ = sortRows(members_, *order, SortOrder::Ascending, stop);
+    for (std::size_t count = orders.size(); count > 0; --count) {
+        members_ = sortRows(members_, orders[count - 1], SortOrder::Ascending, stop);
     }
     starts_ = changesAmong({0, memberCount_}, members_, orders, true, stop);
     if (functionKey_) {

@@ -1,6 +1,7 @@
 #include "core/query/engine/key_texts.h"
 
 #include "core/query/calls/stack_functions.h"
+#include "core/query/results/ordering.h"
 
 #include <climits>
 

@@ -7,7 +7,7 @@ namespace {
 
 template <typename ValueOf>
 ResultColumn columnOfGroups(const ResultColumn& look, const std::shared_ptr<const Groups>& groups,
-                            ValueOf valueOf, std::optional<std::size_t> stackKey = {}) {
+                            const ValueOf& valueOf, std::optional<std::size_t> stackKey = {}) {
     ResultColumn column = look.of(valueOf);
     column.read = [groups, stackKey, read = column.read](RowSet::Block rows,
                                                          std::span<FieldValue> values) {

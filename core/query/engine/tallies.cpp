@@ -205,9 +205,10 @@ private:
     void findByNumber(std::size_t rowCount) {
         groups_.assign(rowCount, 0);
         for (std::size_t key = 0; key < keys_.size(); ++key) {
+            const int bits = keyBits_[key];
             std::ranges::transform(
                 groups_, keys_[key], groups_.begin(),
-                [bits = keyBits_[key]](std::uint32_t number, const FieldValue& value) {
+                [bits](std::uint32_t number, const FieldValue& value) {
                     return number << bits |
                            (value ? 2 * static_cast<std::uint32_t>(*value) + 1 : 0);
                 });

@@ -47,14 +47,14 @@ struct ResultColumn {
 
     /// This column, with `valueOf(row)` in its cells.
     template <typename ValueOf>
-    ResultColumn of(ValueOf valueOf) const {
+    ResultColumn of(const ValueOf& valueOf) const {
         ResultColumn column = *this;
         column.type = unit == Unit::Share || unit == Unit::Percent ? FieldType::Real : type;
         column.read = [valueOf](RowSet::Block rows, std::span<FieldValue> values) {
             for (std::size_t index = 0; index < rows.size(); ++index) {
                 // Copying the optional whole would stall on its two halves.
                 const FieldValue value = valueOf(rows[index]);
-                value ? void(values[index] = *value) : values[index].reset();
+                value ? void(values[index].emplace(value.value_or(0))) : values[index].reset();
             }
         };
         return column;
@@ -113,7 +113,7 @@ public:
 
     /// `of` is a member or a function of an Item, and gives a FieldValue or a text.
     template <typename Of>
-    ResultColumn& add(const ResultColumn& column, Of of) {
+    ResultColumn& add(const ResultColumn& column, const Of& of) {
         if constexpr (std::is_convertible_v<std::invoke_result_t<Of, const Item&>,
                                             std::string_view>) {
             return columns.emplace_back(column.ofText(
@@ -125,7 +125,7 @@ public:
 
     /// `of` as a function of a row, and of any further arguments.
     template <typename Of>
-    auto onRows(Of of) const {
+    auto onRows(const Of& of) const {
         return [items = items_, of](RowIndex row, auto... more) {
             return std::invoke(of, (*items)[row], more...);
         };

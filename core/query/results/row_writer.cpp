@@ -121,7 +121,7 @@ private:
     /// The columns are as wide as the first rows need, and texts share what the numbers leave.
     void measure(std::optional<std::size_t> width) {
         constexpr std::size_t kWidestAlignedText = 60;
-        constexpr std::size_t kNarrowestText = 8;
+        constexpr std::size_t kNarrowestText = 10;
         std::vector<CellLayout*> texts;
         std::size_t room = width.value_or(SIZE_MAX);
         std::vector<RowIndex> scratch;

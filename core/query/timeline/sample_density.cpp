@@ -3,6 +3,7 @@
 #include "core/query/timeline/galloping_search.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace perfscope {
 

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/store/stacks.h"
+#include "core/store/trace.h"
 
 #include <algorithm>
 

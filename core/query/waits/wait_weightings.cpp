@@ -3,6 +3,7 @@
 #include "core/base/registry.h"
 #include "core/base/text.h"
 #include "core/decoders/offcpu/offcpu_samples.h"
+#include "core/decoders/scheduling/schedule.h"
 #include "core/query/cpu_event.h"
 #include "core/query/engine/query.h"
 #include "core/query/filter.h"
@@ -96,7 +97,7 @@ CostPart runningSpans(const Trace& trace, const Selection& selection) {
 
 /// `timeOf(thread, period)` is a sample's time. The idle task's is no thread's.
 template <typename TimeOf>
-CostPart runningSamples(const Trace& trace, const Selection& selection, TimeOf timeOf) {
+CostPart runningSamples(const Trace& trace, const Selection& selection, const TimeOf& timeOf) {
     return {&trace.sampleRows(), selection,
             trace.fields.find("period")->changed(
                 [&trace, timeOf](const Reading&, SampleIndex sample, std::uint64_t period) {

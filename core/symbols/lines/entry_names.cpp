@@ -4,6 +4,8 @@
 
 #include <dwarf.h>
 
+#include <optional>
+
 namespace perfscope {
 namespace {
 

@@ -4,6 +4,7 @@
 #include "core/query/report.h"
 #include "core/query/results/ordering.h"
 #include "core/query/results/row_writer.h"
+#include "core/query/weighting.h"
 #include "tests/support/busy_trace.h"
 #include "tests/support/catch.h"
 #include "tests/support/named_stacks.h"

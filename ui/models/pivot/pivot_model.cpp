@@ -3,6 +3,7 @@
 #include "ui/models/qt_text.h"
 #include "ui/models/result_model.h"
 
+#include <absl/strings/strip.h>
 #include <fmt/ranges.h>
 
 namespace perfscope {
@@ -148,7 +149,14 @@ void PivotModel::refresh() {
             columns_.push_back(column.name);
             column.title =
                 section == 0 ? fmt::to_string(fmt::join(options_.by, " › ")) : column.name;
-            column.description += column.bars ? " in the row above" : "";
+            column.description = column.bars ? column.description + " in the row above"
+                                             : column.name + ": " + column.description;
+            // With statistics of one field only, its name in five headings would crowd out the
+            // rest.
+            if (section > 0 && options_.stats.size() == 1) {
+                column.title =
+                    std::string(absl::StripPrefix(column.title, options_.stats.front() + "."));
+            }
             for (const int role : {Qt::DisplayRole, Qt::ToolTipRole, Qt::TextAlignmentRole,
                                    Qt::InitialSortOrderRole}) {
                 items_.setHeaderData(section, Qt::Horizontal, headingData(column, role), role);

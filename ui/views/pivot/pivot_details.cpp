@@ -59,8 +59,8 @@ PivotDetails::PivotDetails(Session& session)
     connect(&distribution_, &SessionModel::updated, this, &PivotDetails::showDistribution);
     connect(&rows_, &SessionModel::updated, this, [this] {
         list_->setTable(rows_.result(), rows_.errorOr(tr("The group has no rows.")));
-        caption_->setText(toQString(
-            joinSentences(values_ ? "Those of the chosen bars." : "", rows_.result().remark)));
+        caption_->setText(toQString(joinSentences(
+            group_.label + (values_ ? ", in the chosen bars." : "."), rows_.result().remark)));
     });
     connect(list_, &ResultView::rowChosen, this,
             [this](std::size_t row) { revealPlace(session_, list_->linkOf(row)); });

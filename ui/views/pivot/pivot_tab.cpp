@@ -27,6 +27,7 @@ public:
         view_->setItemDelegate(new BarDelegate(view_));
         view_->setFrameShape(QFrame::NoFrame);
         view_->setUniformRowHeights(true);
+        view_->setTextElideMode(Qt::ElideMiddle);
         view_->setAlternatingRowColors(true);
         view_->setAllColumnsShowFocus(true);
         view_->setExpandsOnDoubleClick(false);
@@ -48,7 +49,7 @@ public:
         footer->addWidget(status_);
         QVBoxLayout* column = tightColumn(this);
         column->addWidget(makeControls());
-        column->addWidget(splitBetween(Qt::Horizontal, {{view_, 3}, {details_, 2}}), 1);
+        column->addWidget(splitBetween(Qt::Horizontal, {{view_, 2}, {details_, 1}}), 1);
         column->addLayout(footer);
         setFocusProxy(view_);
 
@@ -192,8 +193,8 @@ private:
 
     /// The names take the room that the numbers leave.
     void fitColumns() {
-        constexpr int kNarrowestNames = 160;
-        constexpr int kPadding = 12;
+        constexpr int kNarrowestNames = 200;
+        constexpr int kPadding = 4;
         int room = view_->viewport()->width();
         for (int column = 1; column < model_.items().columnCount(); ++column) {
             view_->resizeColumnToContents(column);

@@ -131,6 +131,7 @@ public:
 
     std::vector<LegendEntry> legend() const override {
         std::vector<LegendEntry> entries;
+        entries.reserve(shown_->legend.size());
         for (const auto& [name, tint, meaning, isLost] : shown_->legend) {
             entries.push_back({toQString(name),
                                tint ? theme().of(isLost ? Tint{Tint::Bad} : *tint) : QColor(),
@@ -182,6 +183,7 @@ private:
 
     std::vector<QRgb> colors() const {
         std::vector<QRgb> found;
+        found.reserve(shown_->categories.size());
         for (const SpanCategory& category : shown_->categories) {
             found.push_back(theme().of(*category.tint).rgb());
         }

@@ -176,9 +176,10 @@ Groups::Values Groups::gatherValues(std::size_t source, std::size_t field,
     values.orderKeys.resize(count);
     parallelFor(parts_.size(), [&](std::size_t number) {
         if (Part& part = parts_[number]; part.source == source) {
-            for (const Tallies::KeptValue& value : std::exchange(part.tallies.values[field], {})) {
-                values.orderKeys[next[part.firstMember + value.group]++] = value.orderKey;
-            }
+            std::exchange(part.tallies.values[field], {})
+                .forEach([&](std::size_t group, std::uint64_t orderKey) {
+                    values.orderKeys[next[part.firstMember + group]++] = orderKey;
+                });
         }
     });
     std::vector<RowIndex> large;

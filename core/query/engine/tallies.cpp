@@ -239,11 +239,10 @@ private:
             ? tallyAs(std::integral_constant<FieldType, FieldType::Unsigned>())
             : tallyAs(type);
         if (plan_->keepsValues[field]) {
-            // Pages that are never written cost nothing, unlike the copies that growing makes.
             made.values[field].reserve(rowCount_);
             for (std::size_t index = 0; index < rows.size(); ++index) {
                 if (const FieldValue& value = values_[index]) {
-                    made.values[field].push_back({orderKeyOf(type, *value), groups_[index]});
+                    made.values[field].add(groups_[index], orderKeyOf(type, *value));
                 }
             }
         }

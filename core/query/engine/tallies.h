@@ -38,24 +38,58 @@ struct Tally {
     }
 };
 
+/// Every value of a field, with its group. Small values of the first groups, such as latencies by
+/// memory level, are only counted.
+struct KeptValues {
+    static constexpr std::size_t kCountedGroups = 32;
+    static constexpr std::size_t kCountedKeys = 2048;
+    struct [[gnu::packed]] Listed {
+        std::uint64_t orderKey;
+        std::uint32_t group;
+    };
+
+    std::vector<std::uint32_t> counts;
+    Column<Listed> listed;
+
+    void reserve(std::size_t count) {
+        counts.resize(kCountedGroups * kCountedKeys);
+        // Pages that are never written cost nothing, unlike the copies that growing makes.
+        listed.reserve(count);
+    }
+    void add(std::uint32_t group, std::uint64_t orderKey) {
+        if (group < kCountedGroups && orderKey < kCountedKeys) {
+            ++counts[group * kCountedKeys + orderKey];
+        } else {
+            listed.push_back({orderKey, group});
+        }
+    }
+    /// Calls `visit(group, orderKey)` for each.
+    template <typename Visit>
+    void forEach(Visit visit) const {
+        for (std::size_t slot = 0; slot < counts.size(); ++slot) {
+            for (std::uint32_t left = counts[slot]; left > 0; --left) {
+                visit(slot / kCountedKeys, slot % kCountedKeys);
+            }
+        }
+        for (const Listed& value : listed) {
+            visit(value.group, value.orderKey);
+        }
+    }
+};
+
 /// One thread's groups, numbered in the order in which it met them.
 struct Tallies {
     struct Rows {
         std::uint32_t count = 0;
         RowIndex first = UINT32_MAX;
     };
-    struct [[gnu::packed]] KeptValue {
-        std::uint64_t orderKey;
-        std::uint32_t group;
-    };
-
     /// For each group: a bit for each key that is absent, and then the keys.
     std::size_t width = 1;
     Column<std::uint64_t> words;
     Column<Rows> rows;
     /// For each measured field.
     std::vector<Column<Tally>> tallies;
-    std::vector<Column<KeptValue>> values;
+    std::vector<KeptValues> values;
 
     std::size_t size() const { return rows.size(); }
     FieldValue keyOf(std::size_t group, std::size_t key) const {

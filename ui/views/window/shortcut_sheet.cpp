@@ -3,6 +3,7 @@
 #include "ui/views/common/details_view.h"
 #include "ui/views/common/menu_command.h"
 
+#include <QAction>
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QMenu>
@@ -15,7 +16,7 @@ namespace {
 const Registration<ShortcutHelp> kWindowKeys({
     .rank = 0,
     .view = "Views and filter",
-    .entries = {{"Ctrl+1 to Ctrl+8", "Show that tab"},
+    .entries = {{"Ctrl+1 to Ctrl+9", "Show that tab"},
                 {"Enter", "Apply the filter"},
                 {"Down", "List what could come next in the filter"},
                 {"Tab", "Take the suggestion"},

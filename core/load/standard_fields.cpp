@@ -113,6 +113,9 @@ void appendCallchainText(const Profile& profile, std::uint64_t code, std::string
     constexpr std::size_t kLongestAddress = sizeof(" 0x") - 1 + 16;
     const StackTable& stacks = profile.trace->stacks;
     const std::span<const FrameId> frames = stacks[static_cast<StackId>(code)];
+    for (const FrameId frame : frames) {
+        __builtin_prefetch(&stacks.frames[frame]);
+    }
     const std::size_t start = out.size();
     out.resize(start + frames.size() * kLongestAddress);
     char* next = out.data() + start;

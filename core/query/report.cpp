@@ -68,8 +68,12 @@ void pairSections(const Scope& scope, SidePlan& current, SidePlan& baseline, std
 
 /// Turns the first column from a number into the event's name, and gives periods its unit.
 void nameEvents(ResultTable& table, const std::shared_ptr<const Trace>& trace, bool isOfTimeAlone) {
-    const ResultColumn section = table.columns.front();
-    table.section = section;
+    table.section = table.columns.front();
+    if (table.size() > 0 && !table.hasSeveralSections()) {
+        table.section =
+            table.section->of([only = table.section->valueAt(0)](RowIndex) { return only; });
+    }
+    const ResultColumn section = *table.section;
     ResultColumn& event = table.columns.front();
     event = columnOfField({{trace, nullptr}}, *trace->fields.find("event"));
     event.read = section.read;
@@ -104,6 +108,21 @@ ResultColumn shareOfSide(const ResultTable& table, const ReportSide& side, bool 
         table, withCallees ? measureNamed(table, side.totalWeight) : weight,
         {.unit = Unit::Percent, .description = "Of all " + side.weight, .bars = true, .name = name},
         &weight);
+}
+
+/// Ranking, shares and output each read the periods, and only this first time in a cheap order.
+void keepPeriods(ResultTable& table, const std::stop_token& stop) {
+    ResultColumn& column = *std::ranges::find(table.columns.rbegin(), table.columns.rend(),
+                                              "period", &ResultColumn::name);
+    const auto periods = std::make_shared<Column<std::uint64_t>>(table.size());
+    table.rows.forEachBlock(stop, [&](std::size_t /*position*/, RowSet::Block rows) {
+        std::vector<FieldValue> values(rows.size());
+        column.read(rows, values);
+        for (std::size_t index = 0; index < rows.size(); ++index) {
+            (*periods)[rows[index]] = *values[index];
+        }
+    });
+    column = column.of([periods](RowIndex row) { return (*periods)[row]; });
 }
 
 void rankByWeight(ResultTable& table, const ReportSide& side, const ReportOptions& options,
@@ -223,6 +242,9 @@ ResultTable makeReport(const Scope& scope, const ReportOptions& options,
     table.remark = joinSentences(remark, sides[0].remark);
     if (hasEvents) {
         nameEvents(table, scope.profile.trace, plan.isOfTimeAlone);
+    }
+    if (hasEvents && !plan.isOfTimeAlone) {
+        keepPeriods(table, stop);
     }
     if (other) {
         rankByChange(table, scope, sides, options.children, stop);

@@ -11,6 +11,23 @@ namespace perfscope {
 namespace {
 
 constexpr std::size_t kMostValuesOnDemand = 4096;
+constexpr std::uint32_t kNoText = UINT32_MAX;
+
+/// A number for each code. Most codes are dense, and an array spares a million stacks their
+/// hashing.
+class CodeNumbers {
+public:
+    explicit CodeNumbers(std::size_t denseCount) : dense_(denseCount, kNoText) {}
+
+    std::uint32_t& operator[](std::uint64_t code) {
+        return code < dense_.size() ? dense_[code]
+                                    : others_.try_emplace(code, kNoText).first->second;
+    }
+
+private:
+    Column<std::uint32_t> dense_;
+    absl::flat_hash_map<std::uint64_t, std::uint32_t> others_;
+};
 
 bool isAmongCodes(Statistic statistic) {
     return statistic == Statistic::Distinct || statistic == Statistic::Mostly;
@@ -98,20 +115,21 @@ ResultColumn Groups::orderOfKey(std::size_t key, const std::stop_token& stop) co
             return part->tallies.keyOf(index, key);
         });
     }
-    constexpr std::uint32_t kNoText = UINT32_MAX;
-    std::vector<absl::flat_hash_map<std::uint64_t, std::uint32_t>> numberOfCode(plans_.size());
+
+    std::vector<CodeNumbers> numberOfCode(plans_.size(),
+                                          CodeNumbers(2 * std::size_t{memberCount_}));
     std::vector<SourceCode> codes;
     const auto numbers = std::make_shared<Column<std::uint32_t>>(memberCount_, kNoText);
     for (const Part& part : parts_) {
         throwIfStopped(stop);
         for (std::size_t index = 0; index < part.tallies.size(); ++index) {
             if (const FieldValue code = part.tallies.keyOf(index, key)) {
-                const auto [place, isNew] =
-                    numberOfCode[part.source].try_emplace(*code, codes.size());
-                if (isNew) {
+                std::uint32_t& number = numberOfCode[part.source][*code];
+                if (number == kNoText) {
+                    number = codes.size();
                     codes.push_back({*code, part.source});
                 }
-                (*numbers)[part.firstMember + index] = place->second;
+                (*numbers)[part.firstMember + index] = number;
             }
         }
     }
@@ -126,9 +144,23 @@ ResultColumn Groups::orderOfKey(std::size_t key, const std::stop_token& stop) co
 
 void Groups::sortMembers(const std::stop_token& stop) {
     const std::vector<Field>& by = query_.sources.front().by;
+    const auto varies = [this](std::size_t key) {
+        const auto valueOfMember = [&](RowIndex number) {
+            const auto [part, index] = memberAt(number);
+            return std::pair(part->source, part->tallies.keyOf(index, key));
+        };
+        RowIndex number = 1;
+        while (number < memberCount_ && valueOfMember(number) == valueOfMember(0)) {
+            ++number;
+        }
+        return number < memberCount_;
+    };
     std::vector<ResultColumn> orders;
     for (std::size_t key = 0; key < by.size(); ++key) {
-        orders.push_back(orderOfKey(key, stop));
+        // One that never varies, as the event often does not, would cost three passes out of order.
+        if (varies(key)) {
+            orders.push_back(orderOfKey(key, stop));
+        }
         functionKey_ = by[key].type == FieldType::Function ? key : functionKey_;
     }
     if (functionKey_) {

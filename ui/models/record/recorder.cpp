@@ -9,6 +9,7 @@
 
 #include <QFileInfo>
 #include <QRegularExpression>
+#include <QStandardPaths>
 
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -24,6 +25,24 @@ void detachPerf() {
     setsid();
     signal(SIGINT, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGINT);
+}
+
+/// perf now and then misses that its command did not start, and writes a trace of nothing.
+void requireCommand(const RecordJob& job) {
+    const std::vector<std::string>& words = job.plan.arguments;
+    const auto dashes = std::ranges::find(words, "--");
+    if (words.end() - dashes < 2) {
+        return;
+    }
+    const std::filesystem::path program = dashes[1];
+    if (QStandardPaths::findExecutable(
+            fromPath(program.has_parent_path() ? std::filesystem::absolute(job.folder / program)
+                                               : program))
+            .isEmpty()) {
+        throw Error(
+            "perfscope could not start the command. Check its name, its folder, and that it is "
+            "executable.");
+    }
 }
 
 } // namespace
@@ -63,6 +82,7 @@ void Recorder::start(RecordJob job) {
     output_.clear();
     wasStopped_ = false;
     try {
+        requireCommand(job_);
         reserveRecordFile(job_.output);
     } catch (const Error& error) {
         Q_EMIT finished({{}, toQString(error.what())});

@@ -115,6 +115,7 @@ TEST_CASE("Record runs the line that it shows, spares old traces and opens the n
     }
     const MockPerf perf(R"(cat "$trace" >"$out")");
     RecordFixture window("./a 'b; c'");
+    std::filesystem::create_symlink("/bin/true", window.folder() / "a");
     window.folder().write("perf.data", "first");
     window.folder().write("perf-2.data.old", "second");
     window.type("recordFile", "perf.data");

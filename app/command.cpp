@@ -72,11 +72,10 @@ ExitStatus printNotices(const Profile& profile, const std::string& prefix) {
 
 } // namespace
 
-Selection selectionFrom(const Arguments& arguments, const Trace& trace) {
+Selection selectionFrom(const Arguments& arguments, const Trace& trace, FilterReach reach) {
     const Table& table = requireTable(trace, arguments.report.table);
-    const bool mayReadSpans =
-        !arguments.show.empty() || !arguments.view.empty() || arguments.to == "trace-json";
-    checkFilter(arguments.filter, mayReadSpans ? trace.fieldsOfAnyTable() : table.fields());
+    checkFilter(arguments.filter,
+                reach == FilterReach::AnyTable ? trace.fieldsOfAnyTable() : table.fields());
     Selection selection{.filter = bothFilters(arguments.filter, arguments.furtherFilter)};
     if (arguments.time) {
         selection.range = arguments.time->in(trace);
@@ -92,10 +91,10 @@ Selection selectionFrom(const Arguments& arguments, const Trace& trace) {
     return selection;
 }
 
-Scope openScope(const Arguments& arguments, const NeedsOfCommand& needs) {
+Scope openScope(const Arguments& arguments, const NeedsOfCommand& needs, FilterReach reach) {
     Progress progress;
     const LoadedTrace loaded = loadTrace(arguments.file, arguments.load, progress);
-    Scope scope{.selection = selectionFrom(arguments, *loaded.trace),
+    Scope scope{.selection = selectionFrom(arguments, *loaded.trace, reach),
                 .shape = arguments.shape,
                 .compareBy = arguments.compareBy()};
     const NameDepth depth =
@@ -109,7 +108,7 @@ Scope openScope(const Arguments& arguments, const NeedsOfCommand& needs) {
                 : loadTrace(arguments.baseline, arguments.load, progress).named(depth, progress);
         scope.baseline = baselineFor(scope.profile, scope.selection, other, arguments.baselineTime);
         inTheBaseline([&] {
-            mentionIfMissed(*other.trace, scope.baseline->selection.range, "In the baseline: ");
+            mentionIfMissed(*other.trace, scope.baseline->selection.range, kInTheBaseline);
         });
     }
     return scope;
@@ -159,9 +158,8 @@ ExitStatus finishWithNotices(const Scope& scope) {
     const ExitStatus status = printNotices(scope.profile, {});
     const bool hasOtherTrace =
         scope.baseline && scope.baseline->profile.trace != scope.profile.trace;
-    return hasOtherTrace
-               ? std::max(status, printNotices(scope.baseline->profile, "In the baseline: "))
-               : status;
+    return hasOtherTrace ? std::max(status, printNotices(scope.baseline->profile, kInTheBaseline))
+                         : status;
 }
 
 } // namespace perfscope

@@ -91,14 +91,18 @@ struct Command {
     std::function<ExitStatus(const Arguments&)> run;
 };
 
+/// Whose fields a command's filter may name: those of --table, or of every table that it reads.
+enum class FilterReach { OwnTable, AnyTable };
+
 /// What --event, --filter, --time and --weight select. A field that the trace lacks gets a message.
 /// Throws UsageError.
-Selection selectionFrom(const Arguments& arguments, const Trace& trace);
+Selection selectionFrom(const Arguments& arguments, const Trace& trace, FilterReach reach);
 
 /// How deeply a command must name a trace. It may throw UsageError.
 using NeedsOfCommand = std::function<NameDepth(const Trace&, const Selection&)>;
 /// Loads the trace and any baseline, and names them as deeply as the command and the filter need.
-Scope openScope(const Arguments& arguments, const NeedsOfCommand& needs);
+Scope openScope(const Arguments& arguments, const NeedsOfCommand& needs,
+                FilterReach reach = FilterReach::OwnTable);
 
 /// The deepest naming that they need. One that the trace lacks gets a message.
 NameDepth needsOfFields(std::span<const Field> fields);

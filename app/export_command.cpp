@@ -27,8 +27,9 @@ ExitStatus runExport(const Arguments& arguments) {
     if (arguments.hasBaseline() && !format.compares) {
         throw UsageError(fmt::format("{} cannot show a baseline; --to svg can.", format.name));
     }
-    const Scope source =
-        openScope(arguments, [](const Trace&, const Selection&) { return NameDepth::Lines; });
+    const Scope source = openScope(
+        arguments, [](const Trace&, const Selection&) { return NameDepth::Lines; },
+        format.readsSpans ? FilterReach::AnyTable : FilterReach::OwnTable);
     std::error_code absent;
     // OutputFile knows a trace by its first bytes, which a compressed one does not have.
     const bool targetIsBaseline = equivalent(arguments.output, arguments.baseline, absent);

@@ -1,7 +1,6 @@
 // `perfscope report`: totals of a table by any fields, or a table of one of the window's tabs.
 
 #include "app/perf_flags.h"
-#include "core/query/calls/tree_table.h"
 
 #include <fmt/format.h>
 
@@ -15,24 +14,26 @@ ExitStatus showNamedTable(const Arguments& arguments, const std::string& name) {
             "{} gives the table {}, so --table, --by, --sort, --sum and --stats cannot apply.",
             arguments.show.empty() ? "A change to the stacks" : "--show", name));
     }
-    const Scope scope = openScope(arguments, [&](const Trace& trace, const Selection&) {
-        const NamedTable& table = findNamedTable(trace, name);
-        if (arguments.hasBaseline() && !table.compares) {
-            throw UsageError(fmt::format("{} cannot show a baseline.", name));
-        }
-        if (arguments.shape != StackShape() && !table.hasPaths) {
-            throw UsageError(fmt::format("Changes to the stacks do not apply to {}.", name));
-        }
-        return table.needs;
-    });
+    const Scope scope = openScope(
+        arguments,
+        [&](const Trace& trace, const Selection&) {
+            const NamedTable& table = findNamedTable(trace, name);
+            if (arguments.hasBaseline() && !table.compares) {
+                throw UsageError(fmt::format("{} cannot show a baseline.", name));
+            }
+            if (arguments.shape != StackShape() && !table.hasPaths) {
+                throw UsageError(fmt::format("Changes to the stacks do not apply to {}.", name));
+            }
+            return table.needs;
+        },
+        FilterReach::AnyTable);
     TableOptions options = arguments.ofTable;
     options.arrangement = arguments.arrangement;
     options.ranksByTotal = report.children;
     const NamedTable& named = findNamedTable(scope.trace(), name);
     ResultTable table = named.make(scope, options, {});
-    const bool isTree = std::ranges::count(kTreeShapeNames, name) > 0;
-    arrange(table,
-            isTree ? Arrangement{.mostRows = options.arrangement.mostRows} : options.arrangement);
+    arrange(table, named.arrangesItself ? Arrangement{.mostRows = options.arrangement.mostRows}
+                                        : options.arrangement);
     keepColumns(table, arguments.fields);
     printTable(table, arguments);
     return finishWithNotices(scope);

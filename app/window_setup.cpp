@@ -30,7 +30,7 @@ Selection firstSelection(const Arguments& arguments, const Trace& trace) {
         !reason.empty()) {
         throw UsageError(reason);
     }
-    Selection selection = selectionFrom(arguments, trace);
+    Selection selection = selectionFrom(arguments, trace, FilterReach::AnyTable);
     if (arguments.event != kAllEventsName) {
         selection.event = findWeighting(trace, selection.weight).eventFor(trace, selection.event);
     }

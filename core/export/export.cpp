@@ -14,7 +14,7 @@ std::span<const ExportFormat> exportFormats() {
         {"svg", "Flame graph", "svg", true, writeFlameSvg},
         {"folded", "Folded stacks", "folded", false, writeFolded},
         {"pprof", "pprof profile", "pb.gz", false, writePprof},
-        {"trace-json", "Timeline for Perfetto", "json", false, writeTraceJson},
+        {"trace-json", "Timeline for Perfetto", "json", false, writeTraceJson, true},
     }};
     return kFormats;
 }

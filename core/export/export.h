@@ -28,6 +28,8 @@ struct ExportFormat {
     bool compares = false;
     /// Throws Error or Cancelled. The caller commits the file.
     ExportResult (*write)(const Scope&, OutputFile&, const std::stop_token&) = nullptr;
+    /// It has a lane for each thread, with its spans.
+    bool readsSpans = false;
 };
 
 std::span<const ExportFormat> exportFormats();

@@ -27,6 +27,8 @@ struct NamedTable {
     /// It follows the transforms; and it shows a baseline.
     bool hasPaths = false;
     bool compares = false;
+    /// It prunes and orders its rows itself, as a tree must.
+    bool arrangesItself = false;
 };
 
 /// Throws UsageError, also when the trace has no data for it.

@@ -64,16 +64,17 @@ struct Scope {
 /// Throws UsageError when the baseline has no counterpart of the scope's event.
 void requireEventInBaseline(const Scope& scope);
 
+inline constexpr const char* kInTheBaseline = "In the baseline: ";
+
 /// Runs `work`, and makes any Error of it say which side it is about.
 template <typename Work>
 auto inTheBaseline(Work work) {
-    constexpr const char* kPrefix = "In the baseline: ";
     try {
         return work();
     } catch (const UsageError& error) {
-        throw UsageError(kPrefix + std::string(error.what()));
+        throw UsageError(kInTheBaseline + std::string(error.what()));
     } catch (const Error& error) {
-        throw Error(kPrefix + std::string(error.what()));
+        throw Error(kInTheBaseline + std::string(error.what()));
     }
 }
 

@@ -60,8 +60,7 @@ void SpanTable::keep(const Reading& reading, std::optional<EventId> /*event*/, R
                      std::vector<RowIndex>& kept) const {
     kept.reserve(rows.size());
     forEach(rows, [&](std::size_t index, const Span& span) {
-        if (span.isRow &&
-            (!reading.range || reading.range->contains(span.begin) || span.duration(reading) > 0)) {
+        if (span.isSelected(reading)) {
             kept.push_back(rows[index]);
         }
     });

@@ -58,6 +58,9 @@ struct Span {
     Nanoseconds duration(const Reading& reading) const {
         return reading.range ? range().overlap(*reading.range) : length;
     }
+    bool isSelected(const Reading& reading) const {
+        return isRow && (!reading.range || reading.range->contains(begin) || duration(reading) > 0);
+    }
 };
 
 struct SpanSource {

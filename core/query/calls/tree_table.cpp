@@ -160,7 +160,8 @@ NamedTable treeOfShape(TreeShape shape, const char* description) {
             .description = description,
             .make = make,
             .hasPaths = true,
-            .compares = true};
+            .compares = true,
+            .arrangesItself = true};
 }
 
 const Registration<NamedTable> kTopDown(

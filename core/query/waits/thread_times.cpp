@@ -130,18 +130,26 @@ std::string caveatOfSources(const Trace& trace) {
 std::string headlineOfStates(const Scope& scope, const std::stop_token& stop) {
     constexpr std::size_t kUseCount = indexOf(TimeUse::Stolen) + 1;
     const SpanTable& spans = *findSpanTable(scope.trace(), kSpansTable);
-    const Field threadAndUse = spans.fieldOf({}, [](const Span& span, const Reading&) {
-        return span.track * kUseCount + indexOf(span.use);
-    });
-    const ResultTable sums = runQuery({{statesBy(scope, {threadAndUse}, stop)},
-                                       {{{}, Statistic::Sum, *spans.fields().find("duration")}}},
-                                      stop);
+    const Field threadAndUse =
+        spans.fieldOf({}, [&spans](const Span& span, const Reading& reading) {
+            return valueIf(span.isSelected(reading) && !spans.sources()[span.source]->isOfCpus,
+                           span.track * kUseCount + indexOf(span.use));
+        });
+    // Without a filter the key itself picks the rows, which spares a list of nearly all of them.
+    const std::optional<TimeRange>& range = scope.selection.range;
+    const RowSource states =
+        scope.selection.filter.empty()
+            ? RowSource{scope.profile, range, &spans, spans.rowsAround(range), {threadAndUse}}
+            : statesBy(scope, {threadAndUse}, stop);
+    const ResultTable sums =
+        runQuery({{states}, {{{}, Statistic::Sum, *spans.fields().find("duration")}}}, stop);
     IdVector<TimeUse, Nanoseconds> times(kUseCount);
     std::set<std::uint64_t> threads;
     for (RowIndex row = 0; row < sums.size(); ++row) {
-        const std::uint64_t key = *sums.columns[0].valueAt(row);
-        threads.insert(key / kUseCount);
-        times[static_cast<TimeUse>(key % kUseCount)] += *sums.columns[1].valueAt(row);
+        if (const FieldValue key = sums.columns[0].valueAt(row)) {
+            threads.insert(*key / kUseCount);
+            times[static_cast<TimeUse>(*key % kUseCount)] += *sums.columns[1].valueAt(row);
+        }
     }
     using enum TimeUse;
     return threads.empty()

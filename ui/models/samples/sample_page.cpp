@@ -2,6 +2,7 @@
 
 #include "core/query/filter.h"
 #include "ui/models/qt_text.h"
+#include "ui/models/result_model.h"
 
 #include <algorithm>
 
@@ -10,10 +11,6 @@ namespace {
 
 /// A deep stack of templates runs to megabytes, of which a cell shows a line.
 constexpr std::size_t kLongestCellText = 2000;
-
-QVariant alignmentOf(const Field& field) {
-    return (Qt::AlignVCenter | (field.isText() ? Qt::AlignLeft : Qt::AlignRight)).toInt();
-}
 
 } // namespace
 
@@ -109,7 +106,7 @@ QVariant SamplePage::data(const QModelIndex& index, int role) const {
     case Qt::ToolTipRole:
         return plainToolTip(cell.failure.isEmpty() ? cell.text : cell.failure);
     case Qt::TextAlignmentRole:
-        return alignmentOf(field(index.column()));
+        return headerData(index.column(), Qt::Horizontal, role);
     default:
         return {};
     }
@@ -119,16 +116,9 @@ QVariant SamplePage::headerData(int section, Qt::Orientation orientation, int ro
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) {
         return {};
     }
-    switch (role) {
-    case Qt::DisplayRole:
-        return toQString(field(section).name);
-    case Qt::ToolTipRole:
-        return plainToolTip(toQString(field(section).description));
-    case Qt::TextAlignmentRole:
-        return alignmentOf(field(section));
-    default:
-        return {};
-    }
+    const Field& shown = field(section);
+    return headingData({.description = shown.description, .type = shown.type, .name = shown.name},
+                       role);
 }
 
 } // namespace perfscope

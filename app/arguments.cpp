@@ -81,7 +81,19 @@ void addRowOptions(CLI::App& app, Arrangement& arrangement) {
         ->type_name("N");
 }
 
-void addTransformOptions(CLI::App& app, StackShape& shape) {
+void addGroupOption(CLI::App& app, Arguments& arguments) {
+    const auto choose = [&arguments](const std::string& name) {
+        arguments.group = arguments.shape.group = static_cast<RootGroup>(
+            std::ranges::find(kRootGroupNames, name) - kRootGroupNames.begin());
+    };
+    app.add_option_function<std::string>("--group", choose,
+                                         "Put the command, process or thread under each stack")
+        ->check(CLI::IsMember(
+            std::vector<std::string>(kRootGroupNames.begin(), kRootGroupNames.end())));
+}
+
+void addTransformOptions(CLI::App& app, Arguments& arguments) {
+    StackShape& shape = arguments.shape;
     using enum StackTransform::Action;
     constexpr const char* kGroup = "Changes to the stacks, in the order given";
     for (const auto target : {StackTransform::Target::Function, StackTransform::Target::Binary}) {
@@ -106,6 +118,16 @@ void addTransformOptions(CLI::App& app, StackShape& shape) {
     app.add_flag("--fold-recursion", shape.foldRecursion,
                  "Make one frame of a function that calls itself")
         ->group(kGroup);
+    app.add_flag("--only-scripts", shape.onlyScripts,
+                 "Keep only interpreted and JIT-compiled functions, with their tiers as one")
+        ->group(kGroup);
+    app.add_flag_function(
+           "--hide-idle,!--show-idle",
+           [&arguments](std::int64_t count) {
+               arguments.hidesIdle = arguments.shape.hidesIdle = count > 0;
+           },
+           "Leave the idle task out of CPU time, as the window does unasked")
+        ->group(kGroup);
 }
 
 void addOwnOption(CLI::App& app, Option option, Arguments& arguments) {
@@ -128,7 +150,10 @@ void addOwnOption(CLI::App& app, Option option, Arguments& arguments) {
         addRowOptions(app, arguments.arrangement);
         break;
     case Option::Transforms:
-        addTransformOptions(app, arguments.shape);
+        addTransformOptions(app, arguments);
+        break;
+    case Option::Group:
+        addGroupOption(app, arguments);
         break;
     case Option::Format:
         app.add_option("--format", arguments.format,

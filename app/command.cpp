@@ -63,6 +63,16 @@ std::optional<std::size_t> terminalWidth() {
                : std::nullopt;
 }
 
+/// Reads the trace once more if files were downloaded that its stacks need.
+Profile namedWithBestStacks(const LoadedTrace& loaded, const LoadOptions& options, NameDepth depth,
+                            Progress& progress) {
+    const Profile profile = loaded.named(depth, progress);
+    const std::filesystem::path& path = profile.trace->file.path;
+    return profile.names->outdatesStacks && canLoadAgain(path)
+               ? loadTrace(path, options, progress).named(depth, progress)
+               : profile;
+}
+
 ExitStatus printNotices(const Profile& profile, const std::string& prefix) {
     for (const Notice& notice : allNotices(profile)) {
         printMessage(prefix + notice.describe());
@@ -100,12 +110,17 @@ Scope openScope(const Arguments& arguments, const NeedsOfCommand& needs, FilterR
     const NameDepth depth =
         std::max(needs(*loaded.trace, scope.selection),
                  Filter(scope.selection.filter, loaded.trace->fieldsOfAnyTable()).needs());
-    scope.profile = loaded.named(depth, progress);
+    scope.profile = namedWithBestStacks(loaded, arguments.load, depth, progress);
+    if (scope.profile.trace != loaded.trace) {
+        // What `needs` has kept refers to the trace that it saw.
+        needs(scope.trace(), scope.selection);
+    }
     if (arguments.hasBaseline()) {
         const Profile other =
             arguments.baseline.empty()
                 ? scope.profile
-                : loadTrace(arguments.baseline, arguments.load, progress).named(depth, progress);
+                : namedWithBestStacks(loadTrace(arguments.baseline, arguments.load, progress),
+                                      arguments.load, depth, progress);
         scope.baseline = baselineFor(scope.profile, scope.selection, other, arguments.baselineTime);
         inTheBaseline([&] {
             mentionIfMissed(*other.trace, scope.baseline->selection.range, kInTheBaseline);

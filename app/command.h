@@ -35,6 +35,7 @@ enum class Option {
     View,
     Baseline,
     Transforms,
+    Group,
     Weight,
     Size,
     Theme,
@@ -53,6 +54,9 @@ struct Arguments {
     std::optional<TimeBounds> time;
     std::string weight;
     StackShape shape;
+    /// The shape has these two as well. Absent, the window chooses them by the trace.
+    std::optional<RootGroup> group;
+    std::optional<bool> hidesIdle;
 
     std::vector<std::string> fields;
     /// Its `by` does not have the keys of --sort yet.

@@ -12,11 +12,11 @@ namespace {
 
 void mentionChosenEvent(const Trace& trace, const Selection& selection) {
     const Weighting weighting = findWeighting(trace, selection.weight);
-    const std::size_t eventCount =
-        weighting.countsTheEvent
-            ? sampledEvents(trace).size()
-            : (weighting.ofTime ? 0 : trace.fields.find(weighting.field)->events.size());
-    if (!selection.event && eventCount > 1) {
+    const Field* field = weighting.countsTheEvent ? nullptr : trace.fields.find(weighting.field);
+    const auto eventCount = std::ranges::count_if(sampledEvents(trace), [&](EventId event) {
+        return field == nullptr || field->appliesTo(event);
+    });
+    if (!selection.event && !weighting.ofTime && eventCount > 1) {
         printMessage(fmt::format("Exported the event {}; --event chooses another.",
                                  eventArgument(trace, *weighting.eventFor(trace, {}))));
     }
@@ -51,7 +51,8 @@ const Registration<Command> kExportCommand(
     {.rank = 40,
      .name = "export",
      .description = "Write folded stacks, a pprof profile, a Perfetto timeline or a flame graph",
-     .options = {Option::To, Option::Output, Option::Weight, Option::Baseline, Option::Transforms},
+     .options = {Option::To, Option::Output, Option::Weight, Option::Baseline, Option::Transforms,
+                 Option::Group},
      .run = runExport});
 
 } // namespace

@@ -14,13 +14,14 @@ namespace {
 
 DetailSection sectionOfBinaries(const Profile& profile) {
     DetailSection section{"Binaries"};
+    const IdVector<BinaryId, std::string> explanations = explainBinaries(profile);
     for (const BinaryId binary : profile.names->binaries.ids()) {
         const BinaryReport& report = profile.names->binaries[binary];
         const Binary& recorded = profile.trace->spaces.binaries[binary];
         if (report.status != SymbolStatus::NotNeeded) {
             section.rows.push_back({recorded.path,
                                     recorded.buildId.empty() ? "no build id" : recorded.buildId,
-                                    report.explanation});
+                                    explanations[binary]});
         }
     }
     return section;

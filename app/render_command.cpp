@@ -66,8 +66,8 @@ const Registration<Command> kRenderCommand({
     .rank = 50,
     .name = "render",
     .description = "Save the window as a PNG, without a display",
-    .options = {Option::View, Option::Output, Option::Baseline, Option::Transforms, Option::Weight,
-                Option::Size, Option::Theme},
+    .options = {Option::View, Option::Output, Option::Baseline, Option::Transforms, Option::Group,
+                Option::Weight, Option::Size, Option::Theme},
     .run = runRender,
 });
 

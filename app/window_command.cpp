@@ -90,8 +90,8 @@ ExitStatus runWindow(const Arguments& arguments) {
 
 const Registration<Command> kWindowCommand({
     .description = "Open the window",
-    .options = {Option::View, Option::Baseline, Option::Transforms, Option::Weight, Option::Size,
-                Option::Theme, Option::KeepOpen},
+    .options = {Option::View, Option::Baseline, Option::Transforms, Option::Group, Option::Weight,
+                Option::Size, Option::Theme, Option::KeepOpen},
     .run = runWindow,
 });
 

@@ -62,6 +62,8 @@ void openFromArguments(Session& session, const Arguments& arguments, OpenRequest
                        const std::function<void()>& onRefusal) {
     request.path = arguments.file;
     request.shape = arguments.shape;
+    request.group = arguments.group;
+    request.hidesIdle = arguments.hidesIdle;
     request.select = [&arguments, onRefusal](const Trace& trace) {
         try {
             return firstSelection(arguments, trace);

@@ -13,6 +13,7 @@ enum class EventId : std::uint16_t {};
 enum class ProcessId : std::uint32_t {};
 enum class ThreadId : std::uint32_t {};
 enum class TaskId : std::uint32_t {};
+enum class CommandId : std::uint32_t {};
 enum class BinaryId : std::uint32_t {};
 enum class MappingId : std::uint32_t {};
 enum class FrameId : std::uint32_t {};

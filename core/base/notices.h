@@ -22,6 +22,8 @@ struct Notice {
     Severity severity = Severity::Note;
     std::string text;
     std::uint64_t count = 1;
+    /// It says why the stacks are hard to read, which the window shows unasked.
+    bool isAboutStacks = false;
 
     /// The text, followed by the count where it is more than one.
     std::string describe() const;

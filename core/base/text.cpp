@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cctype>
 #include <iterator>
 #include <numeric>
 #include <vector>
@@ -156,6 +157,27 @@ void appendCsvText(std::string& out, std::string_view text) {
 
 bool matchesGlob(const std::string& pattern, const std::string& text) {
     return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+}
+
+std::string shellQuoted(std::string_view word) {
+    const auto isPlain = [](unsigned char byte) {
+        return (byte < 0x80 && std::isalnum(byte) != 0) ||
+               std::string_view("_-+.,/:@").find(byte) != std::string_view::npos;
+    };
+    if (!word.empty() && std::ranges::all_of(word, isPlain)) {
+        return std::string(word);
+    }
+    std::string quoted = "'";
+    for (const unsigned char byte : word) {
+        if (byte == '\'') {
+            quoted += "'\\''";
+        } else if (byte < ' ' || byte == 0x7f) {
+            quoted += fmt::format("'$'\\x{:02x}''", byte);
+        } else {
+            quoted += static_cast<char>(byte);
+        }
+    }
+    return quoted + "'";
 }
 
 std::string joinSentences(std::string_view first, std::string_view second) {

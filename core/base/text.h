@@ -19,6 +19,9 @@ void appendJsonString(std::string& out, std::string_view text);
 /// A CSV cell, quoted where needed. An apostrophe goes before text that could run as a formula.
 void appendCsvText(std::string& out, std::string_view text);
 
+/// One word for a POSIX shell, quoted only where needed. Controls take bash's $'\xNN'.
+std::string shellQuoted(std::string_view word);
+
 /// `*`, `?` and `[...]`, as in perf's filters; `*` also matches a slash.
 bool matchesGlob(const std::string& pattern, const std::string& text);
 

@@ -134,6 +134,8 @@ std::string describeSelection(const Scope& source, const CostSeries& series) {
     if (const std::size_t count = source.shape.transforms.size(); count > 0) {
         text += " · " + formatCount(count, "change") + " to the stacks";
     }
+    text +=
+        leavesOutIdle(source.trace(), selection, source.shape) ? " · without the idle task" : "";
     return series.costs.remark.empty() ? text : text + " · " + series.costs.remark;
 }
 
@@ -177,7 +179,7 @@ std::string svgOpening(const Scope& source, const FlameGraph& graph) {
 
 ExportResult writeFlameSvg(const Scope& source, OutputFile& out, const std::stop_token& stop) {
     const auto costs = std::make_shared<const CallCosts>(
-        callCostsOf(source, CostSplit::ByStack, WithBaseline::Yes, stop));
+        callCostsOf(source, splitFor(source.shape.group), WithBaseline::Yes, stop));
     const FlameGraph graph(costs, {.resolution = kGraphWidth * kBoxesPerPixel}, stop);
 
     out.write(svgOpening(source, graph));

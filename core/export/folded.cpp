@@ -16,7 +16,7 @@ namespace {
 struct FoldedLine {
     /// Of the names alone, so that it is the same in every run.
     std::pair<std::uint64_t, std::uint64_t> hash;
-    StoredPath path = nullptr;
+    const StackCost* first = nullptr;
     std::uint64_t amount = 0;
 };
 
@@ -32,14 +32,13 @@ std::vector<FoldedLine> hashedLines(const CallPaths& paths, const std::vector<St
         throwIfStopped(stop);
         std::vector<XXH64_hash_t> names;
         for (std::size_t index = begin; index < end; ++index) {
-            const StoredPath stored = paths.stored(costs[index].stack, Side::Current);
-            const CallPath path = paths.view(stored);
+            const CallPath path = paths.groupedPathOf(costs[index]);
             names.resize(path.size());
             for (std::uint32_t steps = 0; steps < path.size(); ++steps) {
                 names[steps] = hashOf[path.fromLeaf(steps)];
             }
             const XXH128_hash_t hash = XXH3_128bits(names.data(), std::span(names).size_bytes());
-            lines[index] = {{hash.high64, hash.low64}, stored, costs[index].amount};
+            lines[index] = {{hash.high64, hash.low64}, &costs[index], costs[index].amount};
         }
     });
     return lines;
@@ -60,7 +59,8 @@ void mergeLines(std::vector<FoldedLine>& lines, const CallPaths& paths, const La
     std::size_t kept = 0;
     for (const FoldedLine& line : lines) {
         if (kept > 0 && lines[kept - 1].hash == line.hash &&
-            readAlike(paths.view(lines[kept - 1].path), paths.view(line.path), texts)) {
+            readAlike(paths.groupedPathOf(*lines[kept - 1].first), paths.groupedPathOf(*line.first),
+                      texts)) {
             lines[kept - 1].amount += line.amount;
         } else if (line.amount > 0) {
             lines[kept++] = line;
@@ -75,14 +75,15 @@ void mergeLines(std::vector<FoldedLine>& lines, const CallPaths& paths, const La
 ExportResult writeFolded(const Scope& source, OutputFile& out, const std::stop_token& stop) {
     const CallPaths paths(source.profile, source.shape, {}, stop);
     const Costs costs =
-        costSeries(paths, source.selection, Side::Current, CostSplit::ByStack, stop).costs;
+        costSeries(paths, source.selection, Side::Current, splitFor(source.shape.group), stop)
+            .costs;
     const LabelTexts texts = labelTexts(paths.labels(), foldedName);
     std::vector<FoldedLine> lines = hashedLines(paths, costs.stacks, texts, stop);
     mergeLines(lines, paths, texts);
     formatInOrder(
         lines.size(),
         [&](std::size_t index, std::string& text) {
-            appendFoldedPath(text, paths.view(lines[index].path), texts);
+            appendFoldedPath(text, paths.groupedPathOf(*lines[index].first), texts);
             text += ' ';
             text += fmt::format_int(lines[index].amount).c_str();
             text += '\n';

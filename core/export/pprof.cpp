@@ -110,7 +110,7 @@ ExportResult writePprof(const Scope& source, OutputFile& out, const std::stop_to
     PprofTables tables(paths);
     for (const StackCost& cost : costs) {
         throwIfStopped(stop);
-        tables.addStack(cost.stack);
+        tables.addStack(cost);
     }
     const SampleTags tags(*source.profile.trace, costs, tables);
 
@@ -122,7 +122,7 @@ ExportResult writePprof(const Scope& source, OutputFile& out, const std::stop_to
             thread_local std::vector<std::uint32_t> locations;
             ProfileBuilder profile(bytes);
             protozero::pbf_builder<pprof::Sample> sample(profile, pprof::Profile::Sample);
-            tables.locationsOf(costs[index].stack, locations);
+            tables.locationsOf(costs[index], locations);
             sample.add_packed_uint64(pprof::Sample::LocationId, locations.begin(), locations.end());
             sample.add_int64(pprof::Sample::Value, saturated(costs[index].amount));
             tags.append(costs[index], bytes);

@@ -21,10 +21,19 @@ PprofTables::PprofTables(const CallPaths& paths)
     : paths_(paths),
       trace_(*paths.labels().profile().trace),
       names_(*paths.labels().profile().names),
-      keepsFrames_(paths.shape() == StackShape()),
+      keepsFrames_(!paths.shape().changesFrames()),
       locationOfPlace_(trace_.stacks.frames.size() + paths.labels().size()),
+      fileOfLabel_(paths.labels().size()),
       highestOffsets_(trace_.spaces.binaries.size()) {
     stringId("");
+    for (const FrameId frame : names_.lineOf.ids()) {
+        for (const Line& line :
+             keepsFrames_&& names_.lineOf[frame].line != 0 ? linesOf(frame) : std::vector<Line>()) {
+            if (line.source.line != 0) {
+                fileOfLabel_[line.label] = line.source.file;
+            }
+        }
+    }
 }
 
 std::int64_t PprofTables::stringId(std::string_view text) {
@@ -37,22 +46,23 @@ std::int64_t PprofTables::stringId(std::string_view text) {
 }
 
 template <typename Visit>
-void PprofTables::forEachPlace(StackId stack, Visit visit) const {
-    if (keepsFrames_ && !trace_.stacks[stack].empty()) {
-        for (const FrameId frame : trace_.stacks[stack]) {
+void PprofTables::forEachPlace(const StackCost& cost, Visit visit) const {
+    const CallPath path = paths_.groupedPathOf(cost);
+    std::uint32_t steps = 0;
+    if (keepsFrames_ && !trace_.stacks[cost.stack].empty()) {
+        for (const FrameId frame : trace_.stacks[cost.stack]) {
             visit(indexOf(frame));
         }
-        return;
+        steps = paths_.pathOf(cost.stack)->size();
     }
-    const CallPath path = *paths_.pathOf(stack);
-    for (std::uint32_t steps = 0; steps < path.size(); ++steps) {
+    for (; steps < path.size(); ++steps) {
         visit(trace_.stacks.frames.size() + indexOf(path.fromLeaf(steps)));
     }
 }
 
-void PprofTables::addStack(StackId stack) {
+void PprofTables::addStack(const StackCost& cost) {
     const std::size_t frameCount = trace_.stacks.frames.size();
-    forEachPlace(stack, [&](std::size_t place) {
+    forEachPlace(cost, [&](std::size_t place) {
         std::uint32_t& location = locationOfPlace_[place];
         if (location == 0 && place < frameCount) {
             location = addFrame(static_cast<FrameId>(place));
@@ -66,20 +76,24 @@ void PprofTables::addStack(StackId stack) {
     });
 }
 
-void PprofTables::locationsOf(StackId stack, std::vector<std::uint32_t>& ids) const {
+void PprofTables::locationsOf(const StackCost& cost, std::vector<std::uint32_t>& ids) const {
     ids.clear();
-    forEachPlace(stack, [&](std::size_t place) { ids.push_back(locationOfPlace_[place]); });
+    forEachPlace(cost, [&](std::size_t place) { ids.push_back(locationOfPlace_[place]); });
+}
+
+std::vector<PprofTables::Line> PprofTables::linesOf(FrameId frame) const {
+    std::vector<Line> lines;
+    SourceLine source = names_.lineOf.empty() ? SourceLine() : names_.lineOf[frame];
+    for (const FunctionId inlined : names_.inlinedAt(frame)) {
+        lines.push_back({paths_.labels().labelOf(Side::Current, inlined), source});
+        source = names_.inlinedCalls[names_.inlinedStart[indexOf(frame)] + lines.size() - 1];
+    }
+    lines.push_back({paths_.labels().labelOf(Side::Current, names_.functionOf[frame]), source});
+    return lines;
 }
 
 std::uint32_t PprofTables::addFrame(FrameId frame) {
-    std::vector<Line> lines;
-    for (const FunctionId inlined : names_.inlinedAt(frame)) {
-        lines.push_back({paths_.labels().labelOf(Side::Current, inlined)});
-    }
-    lines.push_back({paths_.labels().labelOf(Side::Current, names_.functionOf[frame])});
-    if (!names_.lineOf.empty()) {
-        lines.front().source = names_.lineOf[frame];
-    }
+    const std::vector<Line> lines = linesOf(frame);
     const Frame& place = trace_.stacks.frames[frame];
     if (place.mapping == kNoMapping) {
         return addLocation({}, place.address, lines);
@@ -109,8 +123,9 @@ std::uint32_t PprofTables::addLocation(std::optional<BinaryId> binary, FileOffse
 }
 
 std::uint64_t PprofTables::functionId(const Line& line) {
-    const std::int64_t file =
-        line.source.line == 0 ? 0 : stringId(names_.sourceFiles[line.source.file]);
+    const std::optional<std::uint32_t> number =
+        line.source.line == 0 ? fileOfLabel_[line.label] : line.source.file;
+    const std::int64_t file = number ? stringId(names_.sourceFiles[*number]) : 0;
     const auto [place, isNew] = functions_.try_emplace({line.label, file}, functions_.size() + 1);
     if (isNew) {
         const std::int64_t name = stringId(paths_.labels().name(line.label));

@@ -20,9 +20,9 @@ public:
 
     std::int64_t stringId(std::string_view text);
     /// Numbers the stack's locations. No transform may drop it.
-    void addStack(StackId stack);
+    void addStack(const StackCost& cost);
     /// Leaf first, for a stack that was added. Safe from any thread.
-    void locationsOf(StackId stack, std::vector<std::uint32_t>& ids) const;
+    void locationsOf(const StackCost& cost, std::vector<std::uint32_t>& ids) const;
 
     /// The fields of a Profile message that hold the tables. Nothing may be added afterwards.
     std::string finish();
@@ -35,7 +35,9 @@ private:
 
     /// A place is a FrameId, or the number of frames plus a Label.
     template <typename Visit>
-    void forEachPlace(StackId stack, Visit visit) const;
+    void forEachPlace(const StackCost& cost, Visit visit) const;
+    /// Innermost first.
+    std::vector<Line> linesOf(FrameId frame) const;
     std::uint32_t addFrame(FrameId frame);
     std::uint32_t addLocation(std::optional<BinaryId> binary, FileOffset offset,
                               std::span<const Line> lines);
@@ -47,6 +49,8 @@ private:
     const Names& names_;
     bool keepsFrames_;
     std::vector<std::uint32_t> locationOfPlace_;
+    /// For the frames that have no line: the file of another frame of their function.
+    IdVector<Label, std::optional<std::uint32_t>> fileOfLabel_;
     std::uint32_t locationCount_ = 0;
     absl::flat_hash_map<std::string, std::int64_t> strings_;
     absl::flat_hash_map<std::pair<Label, std::int64_t>, std::uint64_t> functions_;

@@ -116,7 +116,8 @@ void writeFlameChart(const LaneSource& source, std::span<const SampleIndex> samp
 void writeMarks(const LaneSource& source, std::span<const SampleIndex> samples,
                 const EventLane& lane, TraceEventFile& file) {
     const Trace& trace = source.trace();
-    const std::string name = jsonString(trace.eventOf(samples.front()).name);
+    const std::string name =
+        jsonString(trace.events[trace.wholeOf(trace.samples.event[samples.front()])].name);
     file.writeEvents(samples.size(), [&](std::size_t index, std::string& out) {
         const SampleIndex sample = samples[index];
         if (!source.paths.pathOf(trace.samples.stack[sample])) {

@@ -1,6 +1,7 @@
 #include "core/load/loader.h"
 
 #include "core/base/registry.h"
+#include "core/load/hybrid_events.h"
 #include "core/load/importer.h"
 #include "core/load/standard_fields.h"
 #include "core/store/table.h"
@@ -74,6 +75,11 @@ LoadedTrace LoadedTrace::withSymbols(const SymbolOptions& options) const {
     return {trace, makeSymbolizer(trace, options)};
 }
 
+bool canLoadAgain(const std::filesystem::path& path) {
+    std::error_code ignored;
+    return path != "-" && !std::filesystem::is_other(path, ignored);
+}
+
 LoadedTrace loadTrace(const std::filesystem::path& path, const LoadOptions& options,
                       Progress& progress) {
     const auto trace = std::make_shared<Trace>();
@@ -92,7 +98,9 @@ LoadedTrace loadTrace(const std::filesystem::path& path, const LoadOptions& opti
     addStandardFields(*trace);
     importer->analyze();
     samples.publishStacks();
+    trace->codeBehindStacks.merge(symbolizer->codeThatWasRead());
     tasks.finish();
+    joinHybridEvents(*trace);
     addTables(*trace);
     noteIfEmpty(*trace);
     return {trace, symbolizer};

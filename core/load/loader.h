@@ -25,9 +25,12 @@ struct LoadedTrace {
 
     /// A deeper naming reuses the work of an earlier one. Call it from one thread at a time.
     Profile named(NameDepth depth, Progress& progress) const;
-    /// The same trace, to be named from other files. Its stacks are not unwound again.
+    /// The same trace, to be named from other files. Its stacks stay; see Names::outdatesStacks.
     LoadedTrace withSymbols(const SymbolOptions& options) const;
 };
+
+/// Not a pipe, which can be read only once.
+bool canLoadAgain(const std::filesystem::path& path);
 
 /// `path` is a file, a directory, or "-" for standard input. Throws Error or Cancelled.
 LoadedTrace loadTrace(const std::filesystem::path& path, const LoadOptions& options,

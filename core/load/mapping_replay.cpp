@@ -9,6 +9,8 @@ namespace perfscope {
 namespace {
 
 constexpr std::string_view kKernelImageName = "[kernel.kallsyms]";
+/// perf gave up listing the mappings of a running process.
+constexpr std::uint16_t kListCutFlag = 1U << 12;
 constexpr std::uint16_t kDataMappingFlag = 1U << 13;
 constexpr std::uint32_t kSharedMappingFlag = 1;
 constexpr std::uint16_t kBuildIdFlag = 1U << 14;
@@ -36,6 +38,7 @@ struct MappingReplay::Mapped {
     Mapping mapping;
     std::string path;
     BuildId buildId;
+    std::uint64_t inode = 0;
 
     /// The name of a symbol follows, and old versions of perf put that inside the bracket.
     bool isKernelImage() const { return path.starts_with("[kernel.kallsyms"); }
@@ -66,6 +69,9 @@ MappingReplay::Mapped MappingReplay::parse(const SideBandRecord& record) const {
     mapped.mapping.offset = body.u64();
     mapped.mapping.executable = (record.misc & kDataMappingFlag) == 0;
     if (record.type == RecordType::Mmap2) {
+        ByteCursor identity = body;
+        identity.skip(2 * sizeof(std::uint32_t)); // device
+        mapped.inode = (record.misc & kBuildIdFlag) != 0 ? 0 : identity.u64();
         const std::size_t idSize = std::min<std::size_t>(body.u8(), kLongestId);
         body.skip(3);
         const Bytes id = body.take(kLongestId);
@@ -143,7 +149,13 @@ void MappingReplay::map(const SideBandRecord& record) {
         binary.pid = mapped.pid;
         mapped.mapping.offset = mapped.mapping.start;
     }
+    binary.inode = mapped.inode;
     mapped.mapping.binary = spaces_.addBinary(binary);
+    if (std::vector<std::int32_t>& mappers = spaces_.binaries[mapped.mapping.binary].mappers;
+        binary.kind == BinaryKind::File && (mappers.empty() || mappers.back() != mapped.pid)) {
+        mappers.push_back(mapped.pid);
+    }
+    spaces_.mayLackMappings |= (record.misc & kListCutFlag) != 0;
     const ProcessId process = context_.tasks.find(record.time, mapped.pid, mapped.tid).process;
     add(spaces_.spaceOf(process, record.time), record.time, mapped.mapping);
 }

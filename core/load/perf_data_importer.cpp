@@ -23,6 +23,7 @@ public:
         trace.records = recording_.records;
         trace.recordedEvents = recording_.events;
         trace.hasTime = recording_.hasTime;
+        trace.lastRecordTime = recording_.hasTime ? recording_.lastTime : 0;
         addRecordedEvents(recording_, trace);
     }
 
@@ -32,9 +33,11 @@ public:
         replaySideBand(*context_);
         assumeHostFacts(trace_, context.options.recordedHere);
         context.symbolizer.addJitCode(trace_, context.tasks, recording_);
+        trace_.spaces.mayLackMappings |= std::ranges::any_of(trace_.events, [](const Event& event) {
+            return event.attr.flags.has(AttrFlag::WriteBackward);
+        });
         trace_.spaces.seal();
-        context.samples.unwindWith(
-            [&symbolizer = context.symbolizer] { return symbolizer.makeUnwinder(); });
+        context.samples.readCodeWith(context.symbolizer.codeReaders(progress_.stopToken()));
 
         for (const DecoderType& type : inOrderOfNeeds(Registration<DecoderType>::all())) {
             if (std::unique_ptr<Decoder> decoder = type.make(*context_)) {

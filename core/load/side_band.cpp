@@ -1,5 +1,6 @@
 #include "core/load/side_band.h"
 
+#include "core/load/inner_pids.h"
 #include "core/load/mapping_replay.h"
 
 namespace perfscope {
@@ -13,6 +14,7 @@ public:
     explicit SideBandReplay(DecodeContext& context)
         : context_(context),
           mappings_(context),
+          innerPids_(context.trace.tasks),
           cgroups_(context.trace.cgroupPaths),
           isOrdered_(context.recording.hasTime &&
                      context.recording.events[EventId{0}].attr.flags.has(AttrFlag::SampleIdAll)) {}
@@ -33,6 +35,13 @@ public:
         case RecordType::Fork:
         case RecordType::Exit:
             forkOrExit(record, body);
+            break;
+        case RecordType::Lost:
+            context_.trace.spaces.mayLackMappings = true;
+            innerPids_.forget();
+            break;
+        case RecordType::Namespaces:
+            noteNamespaces(record, body);
             break;
         case RecordType::Cgroup: {
             const std::uint64_t id = body.u64();
@@ -61,6 +70,21 @@ private:
         }
     }
 
+    void noteNamespaces(const SideBandRecord& record, ByteCursor body) {
+        // A count, and then a device and an inode for each kind. That of pids is the fourth.
+        constexpr std::size_t kWordsBeforeInode = 1 + 3 * 2 + 1;
+        const std::int32_t pid = body.i32();
+        const ProcessId process = context_.tasks.find(record.time, pid, body.i32()).process;
+        body.skip(kWordsBeforeInode * sizeof(std::uint64_t));
+        innerPids_.setNamespace(process, body.u64());
+    }
+
+    void setParent(ProcessId child, ProcessId parent) {
+        if (child != parent) {
+            context_.trace.tasks.processes[child].parent = parent;
+        }
+    }
+
     void forkOrExit(const SideBandRecord& record, ByteCursor body) {
         const std::int32_t pid = body.i32();
         const std::int32_t parentPid = body.i32();
@@ -71,18 +95,24 @@ private:
             tasks.exit(record.time, pid, tid);
         } else if (record.time == 0 || (record.misc & kExecFlag) != 0 ||
                    (!isOrdered_ && tasks.pidOf(record.time, tid) == pid)) {
-            tasks.find(record.time, pid, tid);
+            const ProcessId child = tasks.find(record.time, pid, tid).process;
+            if (pid == tid && parentPid > 0) {
+                setParent(child, tasks.find(record.time, parentPid, parentPid).process);
+            }
         } else {
-            const ProcessId parent = tasks.find(record.time, parentPid, parentTid).process;
+            const auto parent = tasks.find(record.time, parentPid, parentTid);
             const auto child = tasks.fork(record.time, pid, tid, parentPid, parentTid);
+            innerPids_.fork(parent.task, child.task);
             if (pid != parentPid && pid == tid) {
-                context_.trace.spaces.beginSpace(child.process, record.time, parent);
+                setParent(child.process, parent.process);
+                context_.trace.spaces.beginSpace(child.process, record.time, parent.process);
             }
         }
     }
 
     DecodeContext& context_;
     MappingReplay mappings_;
+    InnerPids innerPids_;
     std::map<std::uint64_t, std::string>& cgroups_;
     /// Without times, a fork or exec may come after what followed it on another CPU, and must
     /// not wipe that out.

@@ -39,22 +39,25 @@ void addLeafField(Trace& trace, Field field, OfFrame ofFrame) {
     trace.fields.add(std::move(field));
 }
 
-FieldValue codeOfStack(StackId stack) {
-    return stack == kEmptyStack ? FieldValue() : indexOf(stack);
-}
-
 void addIdentityFields(Trace& trace) {
     FieldRegistry& fields = trace.fields;
-    fields.add({.name = "event",
-                .description = "The event that was sampled",
-                .type = FieldType::Text,
-                .events = everyEvent(trace),
-                .read = eachRow([](const Profile& profile, SampleIndex sample) {
-                    return indexOf(profile.trace->samples.event[sample]);
-                }),
-                .appendText = [](const Profile& profile, std::uint64_t code, std::string& out) {
-                    out += profile.trace->events[static_cast<EventId>(code)].name;
-                }});
+    fields.add(
+        {.name = "event",
+         .description = "The event that was sampled",
+         .type = FieldType::Text,
+         .events = everyEvent(trace),
+         .read = eachRow([](const Profile& profile, SampleIndex sample) {
+             return indexOf(profile.trace->samples.event[sample]);
+         }),
+         .appendText =
+             [](const Profile& profile, std::uint64_t code, std::string& out) {
+                 out += profile.trace->events[static_cast<EventId>(code)].name;
+             },
+         .appendAlias =
+             [](const Profile& profile, std::uint64_t code, std::string& out) {
+                 out +=
+                     profile.trace->events[profile.trace->wholeOf(static_cast<EventId>(code))].name;
+             }});
     fields.add({.name = "time",
                 .description = "When the sample was taken, on the trace's clock",
                 .unit = Unit::Timestamp,
@@ -112,18 +115,27 @@ char* writeHexDigits(char* out, std::uint64_t value) {
 void appendCallchainText(const Profile& profile, std::uint64_t code, std::string& out) {
     constexpr std::size_t kLongestAddress = sizeof(" 0x") - 1 + 16;
     const StackTable& stacks = profile.trace->stacks;
-    const std::span<const FrameId> frames = stacks[static_cast<StackId>(code)];
+    const Callchain chain = Callchain::ofCode(code);
+    const std::span<const FrameId> halves = profile.trace->callchainRests[chain.rest];
+    const std::span<const FrameId> frames =
+        stacks[chain.stack].first(stacks[chain.stack].size() - (halves.empty() ? 0 : 1));
     for (const FrameId frame : frames) {
         __builtin_prefetch(&stacks.frames[frame]);
     }
     const std::size_t start = out.size();
-    out.resize(start + frames.size() * kLongestAddress);
+    out.resize(start + (frames.size() + halves.size() / 2) * kLongestAddress);
     char* next = out.data() + start;
-    for (const FrameId frame : frames) {
+    const auto write = [&next](Address address) {
         *next++ = '0';
         *next++ = 'x';
-        next = writeHexDigits(next, stacks.frames[frame].address);
+        next = writeHexDigits(next, address);
         *next++ = ' ';
+    };
+    for (const FrameId frame : frames) {
+        write(stacks.frames[frame].address);
+    }
+    for (std::size_t index = 0; index < halves.size(); index += 2) {
+        write(indexOf(halves[index + 1]) << 32 | indexOf(halves[index]));
     }
     out.resize(static_cast<std::size_t>(next - out.data()) - 1);
 }
@@ -150,21 +162,22 @@ void addCodeFields(Trace& trace) {
                      const Frame& found = profile.trace->stacks.frames[frame];
                      return valueIf(found.kind != FrameKind::CutShort, found.address);
                  });
-    addLeafField(
-        trace,
-        {.name = "sym",
-         .description = "The symbol that holds the instruction",
-         .type = FieldType::Function,
-         .needs = NameDepth::Symbols,
-         .appendText =
-             [](const Profile& profile, std::uint64_t code, std::string& out) {
-                 appendFunctionLabel(out, *profile.trace,
-                                     profile.names->functions[static_cast<FunctionId>(code)]);
-             }},
-        [](const Profile& profile, FrameId frame) {
-            const FunctionId function = profile.names->functionOf[frame];
-            return valueIf(!profile.names->functions[function].name.empty(), indexOf(function));
-        });
+    addLeafField(trace,
+                 {.name = "sym",
+                  .description = "The function that holds the instruction",
+                  .type = FieldType::Function,
+                  .needs = NameDepth::Symbols,
+                  .appendText =
+                      [](const Profile& profile, std::uint64_t code, std::string& out) {
+                          appendFunctionLabel(
+                              out, *profile.trace,
+                              profile.names->functions[static_cast<FunctionId>(code)]);
+                      }},
+                 [](const Profile& profile, FrameId frame) {
+                     const FunctionId function = profile.names->functionOf[frame];
+                     return valueIf(profile.names->functions[function].binary.has_value(),
+                                    indexOf(function));
+                 });
     addLeafField(trace,
                  {.name = "dso",
                   .description = "The mapped file that holds the instruction",
@@ -195,17 +208,19 @@ void addCodeFields(Trace& trace) {
             const SourceLine place = lines.empty() ? SourceLine() : lines[frame];
             return valueIf(place.line != 0, std::uint64_t{place.file} << 32 | place.line);
         });
-    fields.add(
-        {.name = "callchain",
-         .description = "The recorded addresses, leaf first",
-         .type = FieldType::Text,
-         .events = eventsCarrying(trace, {SampleBit::Callchain}),
-         .hasStackCodes = true,
-         .read = eachRow([](const Profile& profile, SampleIndex sample) {
-             return codeOfStack(
-                 profile.trace->value(&EventColumns::callchain, sample).value_or(kEmptyStack));
-         }),
-         .appendText = appendCallchainText});
+    fields.add({.name = "callchain",
+                .description = "The recorded addresses, leaf first",
+                .type = FieldType::Text,
+                .events = eventsCarrying(trace, {SampleBit::Callchain}),
+                .hasStackCodes = true,
+                .read = eachRow([](const Profile& profile, SampleIndex sample) {
+                    const Trace& own = *profile.trace;
+                    const CallchainId id =
+                        own.value(&EventColumns::callchain, sample).value_or(CallchainId{});
+                    return valueIf(id != CallchainId{},
+                                   Callchain::of(id, own.samples.stack[sample]).code());
+                }),
+                .appendText = appendCallchainText});
     fields.add({.name = "stack",
                 .description = "The functions after unwinding and inlining, root first",
                 .type = FieldType::Stack,
@@ -213,7 +228,8 @@ void addCodeFields(Trace& trace) {
                 .events = eventsCarrying(trace, {SampleBit::Ip, SampleBit::Callchain}),
                 .hasStackCodes = true,
                 .read = eachRow([](const Profile& profile, SampleIndex sample) {
-                    return codeOfStack(profile.trace->samples.stack[sample]);
+                    const StackId stack = profile.trace->samples.stack[sample];
+                    return valueIf(stack != kEmptyStack, indexOf(stack));
                 }),
                 .appendText = appendStackText});
 }

@@ -3,6 +3,7 @@
 
 #include "core/base/errors.h"
 
+#include <algorithm>
 #include <bit>
 #include <concepts>
 #include <cstddef>
@@ -89,6 +90,19 @@ public:
     std::uint32_t u32() { return read<std::uint32_t>(); }
     std::int32_t i32() { return static_cast<std::int32_t>(u32()); }
     std::uint64_t u64() { return read<std::uint64_t>(); }
+
+    /// An unsigned LEB128 number.
+    std::uint64_t varying() {
+        constexpr unsigned kBitsPerByte = 7;
+        std::uint64_t value = 0;
+        for (unsigned shift = 0;; shift = std::min(shift + kBitsPerByte, 63U)) {
+            const std::uint8_t byte = u8();
+            value |= bitField(byte, 0, kBitsPerByte) << shift;
+            if (byte >> kBitsPerByte == 0) {
+                return value;
+            }
+        }
+    }
 
     /// Returns `count` if that many items of `itemSize` bytes can still follow.
     std::size_t checkedCount(std::uint64_t count, std::size_t itemSize) const {

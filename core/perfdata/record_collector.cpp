@@ -108,6 +108,7 @@ void RecordCollector::addSample(Bytes record, RecordLocation location) {
     if (const std::size_t offset = timeOffsets_[*event];
         offset != 0 && offset + sizeof(Nanoseconds) <= record.size()) {
         lastTime_ = loadInteger<Nanoseconds>(record.data() + offset, order_);
+        noteTime(lastTime_);
     }
 
     const EventAttr& attr = events[*event].attr;
@@ -126,6 +127,11 @@ void RecordCollector::addSample(Bytes record, RecordLocation location) {
             recording_.tallies[member->event].isCounted = true;
         }
     }
+}
+
+void RecordCollector::noteTime(Nanoseconds time) {
+    recording_.lastTime =
+        std::max(recording_.lastTime, static_cast<std::int64_t>(time) < 0 ? 0 : time);
 }
 
 void RecordCollector::countRow(EventId event, BitSet<SampleBit> fields) {
@@ -161,6 +167,7 @@ void RecordCollector::addSideBand(RecordHeader header, Bytes body) {
     if (!recording_.hasTime) {
         record.time = rows_;
     }
+    noteTime(record.time);
     recording_.sideBand.push_back(record);
 }
 

@@ -24,6 +24,7 @@ private:
     void addSample(Bytes record, RecordLocation location);
     void countRow(EventId event, BitSet<SampleBit> fields);
     void closeChunk();
+    void noteTime(Nanoseconds time);
     void addSideBand(RecordHeader header, Bytes body);
     Bytes keep(Bytes body);
     void addToolRecord(RecordHeader header, ByteCursor body);

@@ -47,6 +47,8 @@ struct Recording {
     IdVector<EventId, EventTally> tallies;
     /// Whether any event has timestamps. Without, a record's time is the samples before it.
     bool hasTime = false;
+    /// The latest that any record has, but for the fake ones of off-CPU totals.
+    Nanoseconds lastTime = 0;
     std::shared_ptr<RecordStore> records;
     std::vector<SampleChunk> chunks;
     /// In time order, and in file order within one time.

@@ -133,7 +133,8 @@ bool Condition::holdsForFunction(const Profile& profile, FunctionId id) const {
         return isCalled(*profile.trace, function, text_);
     }
     return holdsForText(functionLabel(*profile.trace, function)) ||
-           (!function.distinctName.empty() && holdsForText(function.name));
+           (!function.distinctName.empty() && holdsForText(function.name)) ||
+           (!function.publicName.empty() && holdsForText(function.publicName));
 }
 
 bool Condition::holdsForCode(const Profile& profile, std::uint64_t code) const {
@@ -141,7 +142,12 @@ bool Condition::holdsForCode(const Profile& profile, std::uint64_t code) const {
         return holdsForFunction(profile, static_cast<FunctionId>(code)) != isNegated();
     }
     if (!testsEachFunction_) {
-        return holdsForText(field_.plain(profile, code)) != isNegated();
+        std::string alias;
+        if (field_.appendAlias) {
+            field_.appendAlias(profile, code, alias);
+        }
+        return (holdsForText(field_.plain(profile, code)) ||
+                (!alias.empty() && holdsForText(alias))) != isNegated();
     }
     return std::ranges::any_of(profile.trace->stacks[static_cast<StackId>(code)],
                                [&](FrameId frame) { return frameMatches_[frame] != 0; }) !=

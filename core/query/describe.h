@@ -23,6 +23,10 @@ std::vector<DetailSection> describeTrace(const Profile& profile);
 /// Those that some stack passes through, the most sampled first. A row's one key is its BinaryId.
 ResultTable describeBinaries(const Profile& profile, const std::stop_token& stop = {});
 
+/// Where the symbols of each came from or why there are none, and how to get those that were
+/// stripped.
+IdVector<BinaryId, std::string> explainBinaries(const Profile& profile);
+
 /// Those of the trace and of its naming, the most severe first.
 std::vector<Notice> allNotices(const Profile& profile);
 

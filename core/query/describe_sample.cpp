@@ -113,14 +113,16 @@ DetailSection describeStack(const Profile& profile, StackId stack) {
         }
         const auto addRow = [&](FunctionId function, const std::string& explanation) {
             section.rows.push_back({std::to_string(section.rows.size()),
-                                    functionLabel(trace, names.functions[function]),
+                                    shownName(trace, names.functions[function]),
                                     std::exchange(place, "") + explanation});
         };
         for (const FunctionId inlined : names.inlinedAt(id)) {
             addRow(inlined, "inlined");
         }
         if (frame.kind == FrameKind::CutShort) {
-            addRow(names.functionOf[id], "The outer frames were not recorded");
+            addRow(names.functionOf[id], frame.address == indexOf(CutCause::StrayWord)
+                                             ? "The frame pointer led to no caller"
+                                             : "The outer frames could not be unwound");
         } else if (frame.mapping == kNoMapping) {
             addRow(names.functionOf[id],
                    fmt::format("{:#x}, outside every mapping", frame.address));

@@ -195,8 +195,14 @@ std::vector<DetailSection> describeTrace(const Profile& profile) {
     DetailSection events{"Events"};
     DetailSection ids{"Sample ids"};
     for (const Event& event : trace.events) {
-        events.rows.push_back(
-            {event.name, formatCount(event.sampleCount, "sample"), describeSampling(event)});
+        std::vector<std::string_view> parts(event.parts.size());
+        std::ranges::transform(event.parts, parts.begin(), [&](EventId part) -> std::string_view {
+            return trace.events[part].name;
+        });
+        events.rows.push_back({event.name, formatCount(event.sampleCount, "sample"),
+                               parts.empty()
+                                   ? describeSampling(event)
+                                   : fmt::format("{} together", fmt::join(parts, " and "))});
         for (const SampleId& id : event.ids) {
             ids.rows.push_back({event.name, std::to_string(id.id), describeOpening(id)});
         }

@@ -40,6 +40,14 @@ std::vector<std::string> keyNamesOf(const Trace& trace, const Selection& selecti
     return names;
 }
 
+/// Its parts go with it.
+void setSection(SidePlan& plan, EventId event, FieldValue section) {
+    plan.sections[event] = section;
+    for (const EventId part : plan.scope.trace().events[event].parts) {
+        plan.sections[part] = section;
+    }
+}
+
 /// The selected events that both sides have, by the numbers of each.
 void pairSections(const Scope& scope, SidePlan& current, SidePlan& baseline, std::string& remark) {
     const Trace& trace = scope.trace();
@@ -47,13 +55,17 @@ void pairSections(const Scope& scope, SidePlan& current, SidePlan& baseline, std
     baseline.sections.assign(other.events.size(), {});
     for (const EventId event : trace.events.ids()) {
         const std::optional<EventId> counterpart = counterpartOf(trace, event, other);
-        if (trace.events[event].sampleCount == 0 && event != scope.selection.event) {
+        if ((trace.events[event].sampleCount == 0 || trace.events[event].whole) &&
+            event != scope.selection.event) {
+            continue;
+        }
+        if (scope.selection.event && trace.events[*scope.selection.event].whole == event) {
             continue;
         }
         if (counterpart) {
-            baseline.sections[*counterpart] = indexOf(event);
+            setSection(baseline, *counterpart, indexOf(event));
         } else {
-            current.sections[event].reset();
+            setSection(current, event, {});
         }
         if (!counterpart && !scope.selection.event) {
             remark = joinSentences(remark,
@@ -210,7 +222,8 @@ ResultTable makeReport(const Scope& scope, const ReportOptions& options,
     SidePlan plan{scope, keyNamesOf(trace, scope.selection, options)};
     plan.isOfTimeAlone = isOfTimeAlone(trace, scope.selection, options);
     for (const EventId event : trace.events.ids()) {
-        plan.sections.emplace_back(indexOf(event));
+        plan.sections.emplace_back(
+            indexOf(event == scope.selection.event ? event : trace.wholeOf(event)));
     }
     std::string remark;
     std::optional<SidePlan> other;

@@ -1,6 +1,7 @@
 #include "core/query/selection.h"
 
 #include "core/base/text.h"
+#include "core/load/hybrid_events.h"
 #include "core/query/cpu_event.h"
 #include "core/query/filter.h"
 
@@ -22,7 +23,8 @@ bool isPlainNameOf(const Event& event, std::string_view name) {
                separators.find(full[end]) != std::string_view::npos;
     };
     const std::size_t slash = full.find('/');
-    return endsAt(0, event.attr.type == kTracepointEvent ? "/" : ":/") ||
+    return (name.ends_with('/') && full.starts_with(name)) ||
+           endsAt(0, event.attr.type == kTracepointEvent ? "/" : ":/") ||
            (slash != std::string_view::npos && endsAt(slash + 1, ":/,"));
 }
 
@@ -42,7 +44,13 @@ std::vector<EventId> eventsMeantBy(const Trace& trace, std::string_view name) {
             return {namesakes[index]};
         }
     }
-    return trace.eventsWhere([&](const Event& event) { return isPlainNameOf(event, name); });
+    const std::vector<EventId> wholes = trace.eventsWhere([&](const Event& event) {
+        return !event.parts.empty() &&
+               (event.name == withoutPrecision(name) || isPlainNameOf(event, name));
+    });
+    return !wholes.empty()
+               ? wholes
+               : trace.eventsWhere([&](const Event& event) { return isPlainNameOf(event, name); });
 }
 
 } // namespace
@@ -81,7 +89,8 @@ const Table& requireTable(const Trace& trace, std::string_view name) {
 }
 
 std::vector<EventId> sampledEvents(const Trace& trace) {
-    return trace.eventsWhere([](const Event& event) { return event.sampleCount > 0; });
+    return trace.eventsWhere(
+        [](const Event& event) { return event.sampleCount > 0 && !event.whole; });
 }
 
 std::optional<EventId> defaultEvent(const Trace& trace) {

@@ -36,6 +36,7 @@ RowSet selectSamples(const Profile& profile, const Selection& selection,
 /// Throws UsageError.
 const Table& requireTable(const Trace& trace, std::string_view name);
 
+/// Without the parts of a whole.
 std::vector<EventId> sampledEvents(const Trace& trace);
 /// The event to show first: one that profiles the CPU if there is one, else the most sampled.
 std::optional<EventId> defaultEvent(const Trace& trace);

@@ -3,94 +3,129 @@
 namespace perfscope {
 namespace {
 
+/// For each task, the first of its group.
+IdVector<TaskId, TaskId> representativesOf(const TaskTable& tasks, CostSplit split) {
+    IdVector<TaskId, TaskId> representatives;
+    absl::flat_hash_map<std::pair<std::size_t, bool>, TaskId> firsts;
+    for (const TaskId task : tasks.tasks.ids()) {
+        const std::size_t group =
+            split == CostSplit::ByCommand
+                ? indexOf(tasks.tasks[task].command)
+                : (split == CostSplit::ByProcess ? indexOf(tasks.processOf(task)) : indexOf(task));
+        representatives.add(firsts.try_emplace({group, tasks.isIdle(task)}, task).first->second);
+    }
+    return representatives;
+}
+
+/// Merges only the costs that recur soon: a table of them all would miss the cache for each row,
+/// which costs more than it saves the reader.
+class RecentSums {
+public:
+    void add(const StackCost& cost) {
+        std::uint32_t& place =
+            recent_[(indexOf(cost.stack) + 977 * indexOf(cost.task)) % kRecentCount];
+        if (place < costs.size() && costs[place].stack == cost.stack &&
+            costs[place].task == cost.task) {
+            costs[place].amount += cost.amount;
+        } else {
+            place = static_cast<std::uint32_t>(costs.size());
+            costs.push_back(cost);
+        }
+    }
+
+    Column<StackCost> costs;
+
+private:
+    static constexpr std::size_t kRecentCount = std::size_t{1} << 14;
+    /// Places in `costs`.
+    std::vector<std::uint32_t> recent_ = std::vector<std::uint32_t>(kRecentCount);
+};
+
+/// One thread's sums. Most stacks occur in one group only, and the first to have one gets its place
+/// in the arrays.
+struct StackSums {
+    Column<std::uint64_t> amounts;
+    /// Empty for CostSplit::ByStack.
+    Column<TaskId> owners;
+    RecentSums others;
+
+    void add(const StackCost& cost) {
+        const std::size_t place = indexOf(cost.stack);
+        if (place < owners.size() && amounts[place] == 0) {
+            owners[place] = cost.task;
+        }
+        if (place < amounts.size() && (owners.empty() || owners[place] == cost.task)) {
+            amounts[place] += cost.amount;
+        } else {
+            others.add(cost);
+        }
+    }
+
+    template <typename Visit>
+    void forEach(CostKind kind, Visit visit) const {
+        for (std::size_t place = 0; place < amounts.size(); ++place) {
+            if (amounts[place] > 0) {
+                visit(StackCost{static_cast<StackId>(place),
+                                owners.empty() ? kNoTask : owners[place], kind, amounts[place]});
+            }
+        }
+        std::ranges::for_each(others.costs, visit);
+    }
+};
+
 /// Sums one part of a costing.
 struct StackSummer {
     const CostPart& part;
     Reading reading;
     RowSet rows;
+    /// Empty for CostSplit::ByStack.
+    const IdVector<TaskId, TaskId>& representatives;
 
-    /// Calls `add(index, stack, amount)` for each row of the block that has a cost.
-    template <typename Add>
-    void forEachCost(RowSet::Block block, Add add) const {
+    void addBlock(StackSums& sums, RowSet::Block block) const {
         std::vector<FieldValue> amounts(block.size());
         Column<StackId> stacks(block.size());
+        std::vector<TaskId> tasks(block.size(), kNoTask);
         part.amount.read(reading, block, amounts);
         part.table->readStacks(block, stacks);
+        if (!representatives.empty()) {
+            part.table->readTasks(block, tasks);
+        }
         for (std::size_t index = 0; index < block.size(); ++index) {
             if (amounts[index].value_or(0) > 0) {
-                add(index, stacks[index], *amounts[index]);
+                sums.add({stacks[index],
+                          tasks[index] == kNoTask ? kNoTask : representatives[tasks[index]],
+                          part.kind, *amounts[index]});
             }
-        }
-    }
-
-    // Only the stacks that recur soon are merged: a table of them all would miss the cache for
-    // each row, which costs more than it saves the reader.
-    void sumRecurring(CostSplit split, std::vector<StackCost>& costs) const {
-        constexpr std::size_t kRecentCount = std::size_t{1} << 14;
-        struct Sums {
-            std::vector<StackCost> costs;
-            /// Places in `costs`.
-            std::vector<std::uint32_t> recent = std::vector<std::uint32_t>(kRecentCount);
-        };
-        const auto addBlock = [&](Sums& sums, RowSet::Block block) {
-            sums.costs.reserve(rows.size() / workerCount() + RowSet::kBlockSize);
-            std::vector<TaskId> tasks(block.size(), kNoTask);
-            if (split == CostSplit::ByStackAndTask) {
-                part.table->readTasks(block, tasks);
-            }
-            forEachCost(block, [&](std::size_t index, StackId stack, std::uint64_t amount) {
-                const TaskId task = tasks[index];
-                std::uint32_t& place =
-                    sums.recent[(indexOf(stack) + 977 * indexOf(task)) % kRecentCount];
-                if (place < sums.costs.size() && sums.costs[place].stack == stack &&
-                    sums.costs[place].task == task) {
-                    sums.costs[place].amount += amount;
-                } else {
-                    place = static_cast<std::uint32_t>(sums.costs.size());
-                    sums.costs.push_back({stack, task, part.kind, amount});
-                }
-            });
-        };
-        const std::vector<Sums> all = rows.parts(reading.stop, Sums(), addBlock);
-        std::size_t count = costs.size();
-        for (const Sums& sums : all) {
-            count += sums.costs.size();
-        }
-        costs.reserve(count);
-        for (const Sums& sums : all) {
-            costs.insert(costs.end(), sums.costs.begin(), sums.costs.end());
         }
     }
 
     // Threads share no sums, which would need a locked instruction for each row. Each array costs
-    // a pass over every stack, so a thread gets at least as many rows as there are stacks.
-    void sumInArrays(std::vector<StackCost>& costs) const {
+    // a pass over every stack, so a thread gets at least as many rows as there are stacks, and few
+    // rows get none.
+    void appendTo(std::vector<StackCost>& costs) const {
+        constexpr std::size_t kMostStacksPerRow = 16;
         const std::size_t stackCount = reading.trace->stacks.size();
+        const bool hasArrays = rows.size() * kMostStacksPerRow >= stackCount;
         const std::size_t step = RowSet::kBlockSize;
-        const std::size_t partCount =
-            std::clamp<std::size_t>(rows.size() / stackCount, 1, workerCount());
-        const auto addRows = [&](Column<std::uint64_t>& sums, std::size_t begin, std::size_t end) {
-            sums.resize(stackCount, 0);
+        const std::size_t partCount = std::clamp<std::size_t>(
+            rows.size() / (hasArrays ? stackCount : step), 1, workerCount());
+        const auto addRows = [&](StackSums& sums, std::size_t begin, std::size_t end) {
+            sums.amounts.resize(hasArrays ? stackCount : 0, 0);
+            sums.owners.resize(representatives.empty() ? 0 : sums.amounts.size());
             std::vector<RowIndex> scratch;
             for (; begin < end; begin += step) {
                 throwIfStopped(reading.stop);
-                forEachCost(rows.slice(begin, std::min(end, begin + step), scratch),
-                            [&](std::size_t, StackId stack, std::uint64_t amount) {
-                                sums[indexOf(stack)] += amount;
-                            });
+                addBlock(sums, rows.slice(begin, std::min(end, begin + step), scratch));
             }
         };
-        const Column<std::uint64_t> sums = parallelReduce(
-            rows.size(), rows.size() / partCount + 1, Column<std::uint64_t>(), addRows,
-            [](Column<std::uint64_t>& whole, const Column<std::uint64_t>& more) {
-                std::ranges::transform(whole, more, whole.begin(), std::plus());
+        const StackSums sums = parallelReduce(
+            rows.size(), rows.size() / partCount + 1, StackSums(), addRows,
+            [&](StackSums& whole, const StackSums& more) {
+                more.forEach(part.kind, [&](const StackCost& cost) { whole.add(cost); });
             });
-        costs.reserve(costs.size() + std::min(rows.size(), stackCount));
-        for (std::size_t stack = 0; stack < sums.size(); ++stack) {
-            if (sums[stack] > 0) {
-                costs.push_back({static_cast<StackId>(stack), kNoTask, part.kind, sums[stack]});
-            }
-        }
+        costs.reserve(costs.size() +
+                      std::min(rows.size(), sums.amounts.size() + sums.others.costs.size()));
+        sums.forEach(part.kind, [&](const StackCost& cost) { costs.push_back(cost); });
     }
 };
 
@@ -98,19 +133,17 @@ struct StackSummer {
 
 Costs stackCosts(const Profile& profile, const Selection& selection, CostSplit split,
                  const std::stop_token& stop) {
-    constexpr std::size_t kMostStacksPerRow = 16;
     const Costing costing = costingOf(profile, selection, stop);
     Costs costs{.unit = costing.unit, .remark = costing.remark};
+    const auto representatives = split == CostSplit::ByStack
+                                     ? IdVector<TaskId, TaskId>()
+                                     : representativesOf(profile.trace->tasks, split);
     for (const CostPart& part : costing.parts) {
-        const StackSummer summer{part,
-                                 {profile, part.selection.range, stop, true},
-                                 selectRows(profile, *part.table, part.selection, stop)};
-        if (split == CostSplit::ByStack &&
-            summer.rows.size() * kMostStacksPerRow >= profile.trace->stacks.size()) {
-            summer.sumInArrays(costs.stacks);
-        } else {
-            summer.sumRecurring(split, costs.stacks);
-        }
+        StackSummer{part,
+                    {profile, part.selection.range, stop, true},
+                    selectRows(profile, *part.table, part.selection, stop),
+                    representatives}
+            .appendTo(costs.stacks);
     }
     return costs;
 }

@@ -9,13 +9,15 @@ namespace perfscope {
 
 struct StackCost {
     StackId stack{};
-    /// kNoTask unless the costs were asked for by task.
+    /// kNoTask for CostSplit::ByStack. By command or process, it is one task that stands for all of
+    /// its group.
     TaskId task = kNoTask;
     CostKind kind = CostKind::OnCpu;
     std::uint64_t amount = 0;
 };
 
-enum class CostSplit { ByStack, ByStackAndTask };
+/// Each but the first also keeps the idle task apart.
+enum class CostSplit { ByStack, ByCommand, ByProcess, ByStackAndTask };
 
 struct Costs {
     /// In no order. A stack may come more than once, and may be kEmptyStack.

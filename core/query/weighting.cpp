@@ -8,6 +8,7 @@
 
 #include <cmath>
 #include <iterator>
+#include <tuple>
 
 namespace perfscope {
 namespace {
@@ -56,7 +57,8 @@ std::optional<EventId> Weighting::eventFor(const Trace& trace,
         return usual;
     }
     return std::ranges::max(own->events, {}, [&](EventId event) {
-        return std::pair(event == usual, trace.events[event].sampleCount);
+        return std::tuple(event == usual, !trace.events[event].whole,
+                          trace.events[event].sampleCount);
     });
 }
 

@@ -43,7 +43,7 @@ struct AddressSpaces::State {
     IdVector<SpaceId, Space> spaces =
         IdVector<SpaceId, Space>(indexOf(kEmptySpace) + 1 + kForeignNames.size());
     IdVector<ProcessId, std::vector<SpaceTenure>> tenures;
-    absl::flat_hash_map<std::tuple<BinaryKind, std::string, BuildId, std::int32_t>, BinaryId>
+    absl::flat_hash_map<std::tuple<BinaryKind, std::string, BuildId, std::uint64_t>, BinaryId>
         binaryIds;
     absl::flat_hash_map<std::tuple<BinaryId, Address, Address, FileOffset, bool, bool>, MappingId>
         mappingIds;
@@ -65,8 +65,9 @@ AddressSpaces::AddressSpaces() : state_(std::make_unique<State>()) {}
 AddressSpaces::~AddressSpaces() = default;
 
 BinaryId AddressSpaces::addBinary(const Binary& binary) {
-    const auto [entry, isNew] =
-        state_->binaryIds.try_emplace({binary.kind, binary.path, binary.buildId, binary.pid});
+    const auto [entry, isNew] = state_->binaryIds.try_emplace(
+        {binary.kind, binary.path, binary.buildId,
+         binary.kind == BinaryKind::File && binary.buildId.empty() ? binary.inode : binary.pid});
     if (isNew) {
         entry->second = binaries.add(binary);
     }

@@ -35,6 +35,8 @@ public:
 
     IdVector<BinaryId, Binary> binaries;
     IdVector<MappingId, Mapping> mappings;
+    /// Records were lost, so code may lie where nothing seems to be mapped.
+    bool mayLackMappings = false;
 
     /// These two return the existing id for an equal value.
     BinaryId addBinary(const Binary& binary);

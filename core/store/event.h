@@ -6,6 +6,7 @@
 #include "core/base/units.h"
 #include "core/perfdata/event_attr.h"
 #include "core/perfdata/records.h"
+#include "core/store/callchains.h"
 
 namespace perfscope {
 
@@ -15,7 +16,7 @@ struct EventColumns {
     Column<RecordLocation> location;
     Column<std::uint64_t> period;
     /// The addresses as recorded, which SampleTable::stack may have improved on.
-    Column<StackId> callchain;
+    Column<CallchainId> callchain;
     /// Only where the record does not give it: group members, and samples that a decoder made.
     Column<std::uint64_t> id;
     Column<Address> addr;
@@ -35,6 +36,10 @@ struct Event : EventDescription {
     /// Rows outnumber samples where some were dropped, as unmoved group members are.
     std::size_t rowCount = 0;
     std::size_t sampleCount = 0;
+    /// On a hybrid CPU, each kind of core has an event of its own. A further one, which has no
+    /// rows, stands for those parts together.
+    std::vector<EventId> parts;
+    std::optional<EventId> whole;
 
     bool carries(SampleBit bit) const { return carried.has(bit); }
 };

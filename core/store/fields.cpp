@@ -36,6 +36,9 @@ std::string Field::plain(const Profile& profile, std::uint64_t value) const {
 }
 
 std::string Field::display(const Profile& profile, std::uint64_t value) const {
+    if (type == FieldType::Function) {
+        return shownName(*profile.trace, profile.names->functions[static_cast<FunctionId>(value)]);
+    }
     return isText() ? plain(profile, value) : displayNumber(type, unit, value);
 }
 
@@ -47,6 +50,14 @@ void FieldRegistry::tolerate(const FieldRegistry& other) {
     for (const Field& field : other.all()) {
         if (find(field.name) == nullptr) {
             tolerated_.push_back(field.name);
+        }
+    }
+}
+
+void FieldRegistry::addWhole(EventId whole, std::span<const EventId> parts) {
+    for (Field& field : fields_) {
+        if (std::ranges::any_of(parts, [&](EventId part) { return field.appliesTo(part); })) {
+            field.events.push_back(whole);
         }
     }
 }

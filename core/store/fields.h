@@ -24,10 +24,13 @@ struct Field {
     std::vector<EventId> events;
     /// It belongs to rows that are no samples.
     bool isOfSpans = false;
-    /// Its codes are StackIds, whose frames are worth fetching ahead of their text.
+    /// The lower halves of its codes are StackIds, whose frames are worth fetching ahead of their
+    /// text.
     bool hasStackCodes = false;
     FieldReader read;
     TextWriter appendText;
+    /// If set, a second text by which a filter finds a value.
+    TextWriter appendAlias;
     /// For a field of the sampled instruction: its value for any other frame.
     std::function<FieldValue(const Profile&, FrameId)> ofFrame;
 
@@ -79,6 +82,9 @@ public:
     void add(Field field);
     /// Lets `require` take the fields of another table, as ones that this table lacks.
     void tolerate(const FieldRegistry& other);
+
+    /// Gives `whole` the fields that any of its parts has.
+    void addWhole(EventId whole, std::span<const EventId> parts);
 
     const std::deque<Field>& all() const { return fields_; }
     const Field* find(std::string_view name) const;

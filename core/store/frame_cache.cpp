@@ -13,13 +13,25 @@ constexpr std::uint32_t kProvisionalBit = 1U << 31;
 constexpr unsigned kPairBits = 16;
 constexpr unsigned kVersionShift = 5;
 
-std::uint32_t cacheTag(SpaceVersion version, CpuMode mode, FrameKind kind) {
-    return (version.number + 1) << kVersionShift | static_cast<std::uint32_t>(mode) << 2 |
+std::uint32_t cacheTag(const FrameContext& context, FrameKind kind) {
+    constexpr std::uint32_t kCheckedUserMode = 7;
+    const std::uint32_t mode =
+        context.checker != nullptr ? kCheckedUserMode : static_cast<std::uint32_t>(context.mode);
+    return (context.version.number + 1) << kVersionShift | mode << 2 |
            static_cast<std::uint32_t>(kind);
 }
 
 std::size_t cachePlace(Address address, std::uint32_t tag) {
     return (address + (std::uint64_t{tag} << 20)) * kGoldenRatio >> (64 - kPairBits);
+}
+
+/// A uretprobe returns to the very first byte of its page, which the byte before does not show.
+bool beginsTrampoline(const AddressSpaces& spaces, SpaceVersion version, Address address) {
+    constexpr Address kSmallestPage = 4096;
+    const MappingId mapping =
+        address % kSmallestPage == 0 ? spaces.find(version, address).mapping : kNoMapping;
+    return mapping != kNoMapping &&
+           spaces.binaries[spaces.mappings[mapping].binary].isProbeTrampoline();
 }
 
 using FrameWords = std::array<SequenceInterner::Word, 4>;
@@ -42,30 +54,56 @@ Frame frameOfWords(const SequenceInterner::Word* words) {
 FrameCache::FrameCache(const AddressSpaces& spaces, SequenceInterner& frames)
     : spaces_(spaces), frames_(frames), pairs_(std::size_t{1} << kPairBits) {}
 
-FrameId FrameCache::frameAt(Address address, SpaceVersion version, CpuMode mode, FrameKind kind) {
-    const std::uint32_t tag = cacheTag(version, mode, kind);
+FrameId FrameCache::makeFrame(Address address, FrameKind kind, const FrameContext& context) {
+    if ((context.version.number + 1) >> (32 - kVersionShift) != 0) {
+        throw Error("The trace has more than the limit of 130 million mappings.");
+    }
+    Frame frame{.address = address, .mode = context.mode, .kind = kind};
+    if (kind != FrameKind::CutShort) {
+        frame.mapping = spaces_.find(context.version, frame.lookupAddress()).mapping;
+    }
+    if (context.checker != nullptr && kind == FrameKind::Return &&
+        beginsTrampoline(spaces_, context.version, address)) {
+        return kTrampolineFrame;
+    }
+    if (context.checker != nullptr && frame.mapping == kNoMapping) {
+        return kUnmappedFrame;
+    }
+    if (context.checker != nullptr && kind == FrameKind::Return) {
+        switch (context.checker->returnSite(spaces_.mappings[frame.mapping], address)) {
+        case ReturnSite::AfterCall:
+            break;
+        case ReturnSite::SignalReturn:
+            frame.kind = FrameKind::Exact;
+            break;
+        case ReturnSite::Trampoline:
+            return kTrampolineFrame;
+        case ReturnSite::Impossible:
+            return kImpossibleFrame;
+        }
+    }
+    return FrameId{provisional_.add(wordsOfFrame(frame)) | kProvisionalBit};
+}
+
+FrameId FrameCache::frameAt(Address address, FrameKind kind, const FrameContext& context) {
+    const std::uint32_t tag = cacheTag(context, kind);
     Pair& pair = pairs_[cachePlace(address, tag)];
     for (const Entry& entry : pair) {
         if (entry.address == address && entry.tag == tag) {
             return entry.frame;
         }
     }
-    Frame frame{.address = address, .mode = mode, .kind = kind};
-    if ((version.number + 1) >> (32 - kVersionShift) != 0) {
-        throw Error("The trace has more than the limit of 130 million mappings.");
+    const FrameId id = makeFrame(address, kind, context);
+    pair = {Entry{address, tag, id}, pair[0]};
+    if (!isVerdict(id)) {
+        pairsToSettle_.push_back(&pair);
     }
-    if (frame.kind != FrameKind::CutShort) {
-        frame.mapping = spaces_.find(version, frame.lookupAddress()).mapping;
-    }
-    const FrameId id{provisional_.add(wordsOfFrame(frame)) | kProvisionalBit};
-    pair = {Entry{frame.address, tag, id}, pair[0]};
-    pairsToSettle_.push_back(&pair);
     return id;
 }
 
-std::size_t FrameCache::returnsAt(Words addresses, std::size_t first, SpaceVersion version,
-                                  CpuMode mode, FrameId* frames) {
-    const std::uint32_t tag = cacheTag(version, mode, FrameKind::Return);
+std::size_t FrameCache::returnsAt(Words addresses, std::size_t first, const FrameContext& context,
+                                  FrameId* frames) {
+    const std::uint32_t tag = cacheTag(context, FrameKind::Return);
     const Pair* const pairs = pairs_.data();
     std::size_t count = 0;
     for (const std::size_t most = addresses.size() - first; count < most; ++count) {
@@ -77,7 +115,10 @@ std::size_t FrameCache::returnsAt(Words addresses, std::size_t first, SpaceVersi
         if (newer.address == address && newer.tag == tag) [[likely]] {
             frames[count] = newer.frame;
         } else {
-            frames[count] = frameAt(address, version, mode, FrameKind::Return);
+            frames[count] = frameAt(address, FrameKind::Return, context);
+        }
+        if (isVerdict(frames[count])) {
+            break;
         }
     }
     return count;

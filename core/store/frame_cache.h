@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/store/address_spaces.h"
+#include "core/store/code_reader.h"
 #include "core/store/sequence_interner.h"
 #include "core/store/stacks.h"
 
@@ -9,16 +10,34 @@
 
 namespace perfscope {
 
+/// What a checked lookup gives in place of a frame.
+inline constexpr FrameId kTrampolineFrame{0x7fff'fffd};
+inline constexpr FrameId kUnmappedFrame{0x7fff'fffe};
+inline constexpr FrameId kImpossibleFrame{0x7fff'ffff};
+
+constexpr bool isVerdict(FrameId frame) {
+    return indexOf(frame) - indexOf(kTrampolineFrame) <=
+           indexOf(kImpossibleFrame) - indexOf(kTrampolineFrame);
+}
+
+/// Whose addresses are looked up.
+struct FrameContext {
+    SpaceVersion version;
+    CpuMode mode = CpuMode::Unknown;
+    /// If set, an address that cannot be a user frame gives a verdict.
+    CodeReader* checker = nullptr;
+};
+
 /// One for each thread. An address that it does not remember gets a provisional id, which
 /// `settle` replaces with the real one.
 class FrameCache {
 public:
     FrameCache(const AddressSpaces& spaces, SequenceInterner& frames);
 
-    FrameId frameAt(Address address, SpaceVersion version, CpuMode mode, FrameKind kind);
-    /// The same for the return addresses from `first` on, up to a null one or a context marker.
-    /// Returns how many it has written to `frames`.
-    std::size_t returnsAt(Words addresses, std::size_t first, SpaceVersion version, CpuMode mode,
+    FrameId frameAt(Address address, FrameKind kind, const FrameContext& context);
+    /// The same for the return addresses from `first` on, up to a null one, a context marker or a
+    /// verdict. Returns how many it has written to `frames`.
+    std::size_t returnsAt(Words addresses, std::size_t first, const FrameContext& context,
                           FrameId* frames);
 
     /// Replaces the provisional ids among `frames`. No other provisional id stays valid.
@@ -32,6 +51,8 @@ private:
     };
     /// The newer comes first.
     using Pair = std::array<Entry, 2>;
+
+    FrameId makeFrame(Address address, FrameKind kind, const FrameContext& context);
 
     const AddressSpaces& spaces_;
     SequenceInterner& frames_;

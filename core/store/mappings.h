@@ -22,7 +22,8 @@ enum class BinaryKind {
     Foreign,
 };
 
-/// One for each distinct kind, path and build id; anonymous memory has one for each process.
+/// One for each distinct kind, path and build id, or without an id inode. Anonymous memory has one
+/// for each process.
 struct Binary {
     BinaryKind kind = BinaryKind::File;
     /// As recorded; "[kernel.kallsyms]" for the kernel.
@@ -33,6 +34,12 @@ struct Binary {
     /// Kernel only: a symbol such as "_text" and its address in the run, for relocation.
     std::string referenceSymbol;
     Address referenceAddress = 0;
+    /// File only. 0 when unknown.
+    std::uint64_t inode = 0;
+    /// File only: the pids that mapped it, under whose roots it lay.
+    std::vector<std::int32_t> mappers;
+
+    bool isProbeTrampoline() const { return path.starts_with("[uprobes"); }
 };
 
 /// Equal mappings of different processes share one id.

@@ -12,12 +12,23 @@ namespace perfscope {
 void appendFunctionLabel(std::string& out, const Trace& trace, const Function& function) {
     if (!function.name.empty()) {
         out += function.distinctName.empty() ? function.name : function.distinctName;
+    } else if (function.isRestOfBinary()) {
+        out += binaryLabel(trace.spaces.binaries[*function.binary]);
     } else if (function.binary) {
         fmt::format_to(std::back_inserter(out), "{}+{:#x}",
                        baseName(trace.spaces.binaries[*function.binary].path), function.offset);
     } else {
         out += "[unknown]";
     }
+}
+
+std::string binaryLabel(const Binary& binary) {
+    const std::string_view name = baseName(binary.path);
+    return name.starts_with('[') ? std::string(name) : fmt::format("[{}]", name);
+}
+
+std::string shownName(const Trace& trace, const Function& function) {
+    return function.publicName.empty() ? functionLabel(trace, function) : function.publicName;
 }
 
 std::string functionLabel(const Trace& trace, const Function& function) {

@@ -4,6 +4,7 @@
 
 #include "core/base/ids.h"
 #include "core/base/notices.h"
+#include "core/store/mappings.h"
 
 #include <cstdint>
 #include <functional>
@@ -28,7 +29,8 @@ enum class NameDepth {
 };
 
 struct Function {
-    /// Demangled. Empty when no symbol holds the frame; each offset is then a function.
+    /// Demangled. Empty when no symbol holds the frame: it is then a function of the unwind tables
+    /// or, without a size, all the rest of its binary.
     std::string name;
     /// Absent when no mapping holds the frame.
     std::optional<BinaryId> binary;
@@ -40,6 +42,10 @@ struct Function {
     std::string mangledName;
     /// "work(int)". Empty unless another function of its binary in the trace has the same name.
     std::string distinctName;
+    /// "open" for "__GI___libc_open". Empty where programs know it by `name`.
+    std::string publicName;
+
+    bool isRestOfBinary() const { return name.empty() && binary && size == 0; }
 };
 
 struct SourceLine {
@@ -58,6 +64,13 @@ struct BinaryReport {
     std::string debugFile;
     /// Where the symbols came from, or why there are none.
     std::string explanation;
+    /// That of the file, which the trace may not have recorded.
+    BuildId buildId;
+    /// Only the functions that it exports have names.
+    bool isStripped = false;
+    /// The samples that were taken in it, and those of them that a symbol holds.
+    std::uint64_t sampleCount = 0;
+    std::uint64_t namedCount = 0;
 };
 
 struct DataSymbol {
@@ -76,12 +89,16 @@ struct Names {
     /// With NameDepth::Lines: frame f has inlinedFunctions[inlinedStart[f], inlinedStart[f + 1]).
     std::vector<std::uint32_t> inlinedStart;
     std::vector<FunctionId> inlinedFunctions;
+    /// For each of those: its call, in the next function outwards.
+    std::vector<SourceLine> inlinedCalls;
     /// With NameDepth::Lines: the line of each frame's innermost function.
     IdVector<FrameId, SourceLine> lineOf;
     std::vector<std::string> sourceFiles;
 
     IdVector<BinaryId, BinaryReport> binaries;
     std::vector<Notice> notices;
+    /// Other files are at hand than when the stacks were made, so loading again improves them.
+    bool outdatesStacks = false;
     /// The variable at an offset of a binary. Safe from any thread; empty with NameDepth::None.
     std::function<std::optional<DataSymbol>(BinaryId, FileOffset)> dataSymbolAt;
     /// For reading code; see core/symbols/function_code.h. Null with NameDepth::None.
@@ -97,9 +114,13 @@ struct Names {
     }
 };
 
-/// The distinct name, or the name; without one "libfoo.so+0x1a2b", or "[unknown]" outside every
-/// mapping.
+/// The distinct name, or the name; without one "libfoo.so+0x1a20" or "[libfoo.so]", and "[unknown]"
+/// outside every mapping.
 void appendFunctionLabel(std::string& out, const Trace& trace, const Function& function);
 std::string functionLabel(const Trace& trace, const Function& function);
+/// What views show: the public name where there is one, and else the label.
+std::string shownName(const Trace& trace, const Function& function);
+/// "[libfoo.so]"
+std::string binaryLabel(const Binary& binary);
 
 } // namespace perfscope

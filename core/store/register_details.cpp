@@ -117,7 +117,8 @@ public:
                 return fmt::format("{}+{:#x}", function.name, offset - function.offset);
             }
         }
-        return functionLabel(*profile_.trace, {.binary = mapping.binary, .offset = offset});
+        return functionLabel(*profile_.trace,
+                             {.binary = mapping.binary, .offset = offset, .size = 1});
     }
 
 private:

@@ -31,7 +31,7 @@ struct ThreadContext {
     std::int32_t tid = kNoTid;
     TimeRange during;
     TaskId task = kNoTask;
-    StackBuilder::Spaces spaces;
+    SampleSpaces spaces;
 };
 
 struct WriterThread {
@@ -61,13 +61,13 @@ struct SampleWriter::State {
         return *thread;
     }
 
-    std::span<const std::uint32_t> settle(WriterThread& thread) {
-        const std::span<const std::uint32_t> ids = thread.builder.settle();
+    StackBuilder::Settled settle(WriterThread& thread) {
+        const StackBuilder::Settled ids = thread.builder.settle();
         for (const auto& [slot, stacks] : thread.unsettled) {
-            trace.samples.stack[slot.index] = StackId{ids[stacks.best]};
-            if (Column<StackId>& callchains = trace.events[slot.event].columns.callchain;
+            trace.samples.stack[slot.index] = ids.stackOf(stacks);
+            if (Column<CallchainId>& callchains = trace.events[slot.event].columns.callchain;
                 !callchains.empty()) {
-                callchains[slot.row] = StackId{ids[stacks.recorded]};
+                callchains[slot.row] = ids.callchainOf(stacks);
             }
         }
         thread.unsettled.clear();
@@ -86,8 +86,8 @@ struct SampleWriter::State {
             !context.during.contains(time)) {
             const TaskHistory::Found found = tasks.find(time, sample.pid, sample.tid);
             TimeRange during = found.during;
-            const StackBuilder::Spaces versions{spaces.versionAt(found.process, time, &during),
-                                                spaces.kernelVersionAt(time, &during)};
+            const SampleSpaces versions{spaces.versionAt(found.process, time, &during),
+                                        spaces.kernelVersionAt(time, &during)};
             context = {sample.pid, sample.tid, during, found.task, versions};
         }
         return context;
@@ -98,8 +98,14 @@ SampleWriter::SampleWriter(Trace& trace, TaskHistory& tasks) : state_(new State{
 
 SampleWriter::~SampleWriter() = default;
 
-void SampleWriter::unwindWith(std::function<StackUnwinder()> makeUnwinder) {
-    state_->sources.makeUnwinder = std::move(makeUnwinder);
+void SampleWriter::readCodeWith(CodeReaderMaker makeCodeReader) {
+    const std::string& machine = state_->trace.host.architecture;
+    state_->sources.makeCodeReader = std::move(makeCodeReader);
+    if (machine.starts_with("ppc")) {
+        state_->sources.link = LinkConvention::Listed;
+    } else if (machine == "aarch64" || machine == "arm64") {
+        state_->sources.link = LinkConvention::Omitted;
+    }
 }
 
 void SampleWriter::addDeferredCallchain(std::int32_t tid, std::uint64_t cookie, Words frames) {
@@ -181,7 +187,7 @@ StackId SampleWriter::stackOf(const Sample& sample) {
     WriterThread& thread = state_->thisThread();
     const StackBuilder::Stacks stacks =
         thread.builder.build(sample, state_->contextOf(thread, sample).spaces, false);
-    return StackId{state_->settle(thread)[stacks.best]};
+    return state_->settle(thread).stackOf(stacks);
 }
 
 void SampleWriter::sort(const std::stop_token& stop) {
@@ -198,6 +204,8 @@ void SampleWriter::publishStacks() {
     auto [starts, blocks] = state_->sources.stacks.release();
     state_->trace.stacks = {releaseFrames(state_->sources.frames), std::move(starts),
                             std::move(blocks)};
+    SequenceInterner::Stored rests = state_->sources.callchainRests.release();
+    state_->trace.callchainRests = {{}, std::move(rests.starts), std::move(rests.blocks)};
 }
 
 } // namespace perfscope

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/perfdata/sample.h"
+#include "core/store/code_reader.h"
 #include "core/store/task_history.h"
 #include "core/store/trace.h"
 
@@ -23,16 +24,6 @@ struct SampleSlot {
     }
 };
 
-struct UnwoundFrame {
-    Address address = 0;
-    FrameKind kind = FrameKind::Return;
-};
-
-/// Appends the user frames of a sample that has registers and a stack dump, leaf first. Each
-/// thread has its own, so it may keep caches.
-using StackUnwinder =
-    std::function<void(const Sample&, SpaceVersion, std::vector<UnwoundFrame>& frames)>;
-
 /// Needs the trace's address spaces sealed. `write`, `drop` and `stackOf` may be called from
 /// the body of a parallelFor.
 class SampleWriter {
@@ -40,8 +31,8 @@ public:
     SampleWriter(Trace& trace, TaskHistory& tasks);
     ~SampleWriter();
 
-    /// `makeUnwinder` is called once by each thread that meets a stack dump.
-    void unwindWith(std::function<StackUnwinder()> makeUnwinder);
+    /// From then on, stack dumps are unwound and callchains checked. Each thread makes one reader.
+    void readCodeWith(CodeReaderMaker makeCodeReader);
     /// Supplies the user part of the deferred callchains with this tid and cookie.
     void addDeferredCallchain(std::int32_t tid, std::uint64_t cookie, Words frames);
 

@@ -15,8 +15,19 @@ enum class FrameKind : std::uint8_t {
     Exact,
     /// The instruction after a call, so its name is that of the byte before.
     Return,
-    /// No address: the root of a stack whose outer frames were not recorded.
+    /// The root of a stack whose outer frames are unknown. Its address is a CutCause.
     CutShort,
+};
+
+enum class CutCause : std::uint8_t {
+    /// A chain of frame pointers led to a word that is no return address.
+    StrayWord,
+    /// The rest are about stack dumps.
+    DumpTooSmall,
+    DumpNotCopied,
+    NoBinary,
+    NoTable,
+    Unsupported,
 };
 
 struct Frame {

@@ -23,11 +23,15 @@ public:
 
     void keep(const Reading& /*reading*/, std::optional<EventId> event, RowSet::Block rows,
               std::vector<RowIndex>& kept) const override {
+        IdVector<EventId, std::uint8_t> isWanted(trace_.events.size());
+        for (const EventId each : isWanted.ids()) {
+            isWanted[each] = !event || each == event || trace_.events[each].whole == event ? 1 : 0;
+        }
         std::size_t count = kept.size();
         kept.resize(count + rows.size());
         for (const SampleIndex sample : rows) {
             kept[count] = sample;
-            count += !event || samples_.event[sample] == *event ? 1 : 0;
+            count += isWanted[samples_.event[sample]];
         }
         kept.resize(count);
     }

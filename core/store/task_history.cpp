@@ -151,7 +151,13 @@ void TaskHistory::suggestName(TaskId task, std::string_view name) {
 
 void TaskHistory::finish() {
     TaskTable& table = state_->table;
-    for (const Task& task : table.tasks) {
+    absl::flat_hash_map<std::string, CommandId> commands;
+    const auto commandOf = [&](const std::string& name) {
+        const auto [entry, isNew] = commands.try_emplace(name);
+        return isNew ? entry->second = table.commands.add({name}) : entry->second;
+    };
+    for (Task& task : table.tasks) {
+        task.command = commandOf(task.comm.value_or(""));
         if (task.comm) {
             table.threads[task.thread].name = *task.comm;
         }
@@ -165,6 +171,8 @@ void TaskHistory::finish() {
                 process.name = thread.name;
             }
         }
+        process.command = commandOf(process.name);
+        ++table.commands[process.command].processCount;
     }
 }
 

@@ -36,7 +36,8 @@ public:
     /// Names a task that has no name, from a lesser source such as a scheduler event.
     void suggestName(TaskId task, std::string_view name);
 
-    /// Gives threads and processes their last names, and orders each process's threads by tid.
+    /// Numbers the commands, gives threads and processes their last names, and orders each
+    /// process's threads by tid.
     void finish();
 
 private:

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <string_view>
+
 namespace perfscope {
 namespace {
 
@@ -16,6 +18,10 @@ std::string numberedLabel(const std::string& name, std::string_view noun, std::i
 
 std::string TaskTable::label(ThreadId thread) const {
     return numberedLabel(threads[thread].name, "thread", threads[thread].tid);
+}
+
+std::string TaskTable::label(CommandId command) const {
+    return commands[command].text.empty() ? "[unknown command]" : commands[command].text;
 }
 
 std::string TaskTable::label(ProcessId process) const {

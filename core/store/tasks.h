@@ -17,6 +17,20 @@ struct Process {
     /// The last name of its main thread, or else of its first one; may be empty.
     std::string name;
     std::vector<ThreadId> threads;
+    /// That of its name.
+    CommandId command{};
+    /// Absent when the trace does not say who started it.
+    std::optional<ProcessId> parent;
+    /// Its pid in a pid namespace of its own, where the trace shows that.
+    std::optional<std::int32_t> innerPid;
+};
+
+/// One for each distinct name of a task.
+struct CommandName {
+    /// Empty for the tasks without one.
+    std::string text;
+    /// How many processes ended up with it.
+    std::size_t processCount = 0;
 };
 
 struct Thread {
@@ -39,12 +53,14 @@ struct Task {
     std::optional<std::string> comm;
     /// When it took that name; 0 for its first.
     Nanoseconds since = 0;
+    CommandId command{};
 };
 
 struct TaskTable {
     IdVector<ProcessId, Process> processes;
     IdVector<ThreadId, Thread> threads;
     IdVector<TaskId, Task> tasks;
+    IdVector<CommandId, CommandName> commands;
 
     TaskId taskAt(ThreadId thread, Nanoseconds time) const {
         const std::vector<TaskId>& own = threads[thread].tasks;
@@ -55,6 +71,10 @@ struct TaskTable {
     /// "clerk 1 (24135)", or "thread 24135" when it has no name.
     std::string label(ThreadId thread) const;
     std::string label(ProcessId process) const;
+    std::string label(CommandId command) const;
+
+    ProcessId processOf(TaskId task) const { return threads[tasks[task].thread].process; }
+    bool isIdle(TaskId task) const { return task != kNoTask && tasks[task].tid == 0; }
 };
 
 } // namespace perfscope

@@ -48,6 +48,10 @@ struct Trace {
     TaskTable tasks;
     AddressSpaces spaces;
     StackTable stacks;
+    /// See Callchain::rest. It has no frames.
+    StackTable callchainRests;
+    /// The binaries that were asked about stacks, and which file stood for each then.
+    std::map<BinaryId, std::string> codeBehindStacks;
     /// Ordered by their beginning.
     std::vector<Gap> gaps;
     std::map<std::uint64_t, std::string> cgroupPaths;
@@ -69,8 +73,13 @@ struct Trace {
     bool hasTime = false;
     /// Covers every timed sample, and the intervals that decoders add.
     TimeRange span;
+    /// The time of the last record. Unlike `span`, it is known before the samples are decoded.
+    Nanoseconds lastRecordTime = 0;
 
     const Event& eventOf(SampleIndex sample) const { return events[samples.event[sample]]; }
+
+    /// The whole for a part, and otherwise the event itself.
+    EventId wholeOf(EventId event) const { return events[event].whole.value_or(event); }
 
     std::uint64_t period(SampleIndex sample) const {
         const Event& event = eventOf(sample);

@@ -12,6 +12,34 @@ Binary recordedKernel(const Trace& trace) {
     return found == trace.spaces.binaries.end() ? Binary{} : *found;
 }
 
+/// For anonymous code. A pid that the trace has reused says nothing.
+void noteInnerPids(const TaskTable& tasks, std::span<RecordedBinary> binaries) {
+    absl::flat_hash_map<std::int32_t, std::vector<const Process*>> byPid;
+    for (const Process& process : tasks.processes) {
+        byPid[process.pid].push_back(&process);
+    }
+    std::map<std::int32_t, std::vector<RecordedBinary*>> byInnerPid;
+    for (RecordedBinary& binary : binaries) {
+        if (binary.kind == BinaryKind::Anonymous && !binary.code.empty() &&
+            byPid[binary.pid].size() == 1) {
+            const Process& process = *byPid[binary.pid].front();
+            binary.hasExited = !process.threads.empty() &&
+                               std::ranges::all_of(process.threads, [&](ThreadId thread) {
+                                   return tasks.threads[thread].exited.has_value();
+                               });
+            if (binary.innerPid = process.innerPid; binary.innerPid) {
+                byInnerPid[*binary.innerPid].push_back(&binary);
+            }
+        }
+    }
+    for (const auto& [pid, sharers] : byInnerPid) {
+        for (RecordedBinary* binary : sharers) {
+            binary->sharesInnerPid = std::ranges::any_of(
+                sharers, [&](const RecordedBinary* other) { return other->pid != binary->pid; });
+        }
+    }
+}
+
 } // namespace
 
 SymbolSources::SymbolSources(const Trace& trace, const SymbolOptions& options)
@@ -39,8 +67,52 @@ const BinarySymbols& BinaryImage::symbols() const {
     return symbols_.get([&] { return readSymbols(); });
 }
 
+const FrameEntries& BinaryImage::frameEntries() const {
+    return frameEntries_.get([&] {
+        const bool isOfUser = binary_.kind == BinaryKind::File || binary_.kind == BinaryKind::Vdso;
+        const ElfFile* code = isOfUser ? files().code.get() : nullptr;
+        const ElfSection* table =
+            code != nullptr && !code->file().hasChanged() ? code->section(".eh_frame") : nullptr;
+        return table == nullptr ? FrameEntries()
+                                : FrameEntries({code->contents(table), table->header.sh_addr,
+                                                code->header().e_machine, code->byteOrder(),
+                                                code->header().e_ident[EI_CLASS] == ELFCLASS64});
+    });
+}
+
+std::optional<FunctionBounds> BinaryImage::functionBoundsAt(FileOffset offset) const {
+    const FrameEntries& entries = frameEntries();
+    const std::optional<Address> address =
+        entries.all().empty() ? std::nullopt : files().layout.addressOf(offset);
+    std::optional<FunctionBounds> bounds = address ? entries.find(*address) : std::nullopt;
+    if (bounds) {
+        bounds->start += offset - *address;
+    }
+    return bounds;
+}
+
+bool BinaryImage::omitsFramePointerAt(FileOffset offset) const {
+    const FrameEntries& entries = frameEntries();
+    return !entries.all().empty() &&
+           entries.omitsFramePointerAt(files().layout.addressOf(offset).value_or(0));
+}
+
+std::string BinaryImage::codeIdentity() const {
+    if (isJitdump()) {
+        return jitLog().file ? jitLog().file->name() : "";
+    }
+    const BinaryFiles& found = files();
+    const std::string code =
+        !found.code
+            ? ""
+            : (found.code->buildId().empty() ? found.code->file().name() : found.code->buildId());
+    return code + (found.debug && found.debug->section(".debug_frame") != nullptr
+                       ? " with .debug_frame"
+                       : "");
+}
+
 const JitLog& BinaryImage::jitLog() const {
-    return jitLog_.get([&] { return findJitLog(binary_, finder().places()); });
+    return jitLog_.get([&] { return findJitLog(binary_, finder()); });
 }
 
 const std::shared_ptr<ElfFile>& BinaryImage::sharedDwarf() const {
@@ -72,7 +144,7 @@ BinarySymbols BinaryImage::readSymbols() const {
         if (binary_.code.empty()) {
             return {.status = SymbolStatus::NotNeeded, .explanation = "It holds no code."};
         }
-        return perfMapSymbols(binary_, finder().places());
+        return perfMapSymbols(binary_, finder());
     case BinaryKind::Foreign:
         break;
     }
@@ -106,6 +178,7 @@ BinaryImages makeBinaryImages(const Trace& trace,
             binaries[mapping.binary].code.push_back(mapping);
         }
     }
+    noteInnerPids(trace.tasks, binaries);
     BinaryImages images;
     for (RecordedBinary& binary : binaries) {
         images.add(std::make_shared<BinaryImage>(std::move(binary), sources));

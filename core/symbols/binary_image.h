@@ -1,11 +1,13 @@
 // One recorded binary as this machine can see it. Each part is read when first wanted, and once.
 #pragma once
 
+#include "core/store/trace.h"
 #include "core/symbols/binary_symbols.h"
 #include "core/symbols/files/file_finder.h"
 #include "core/symbols/jit/jit_symbols.h"
 #include "core/symbols/kernel/kernel_symbols.h"
 #include "core/symbols/lazy.h"
+#include "core/symbols/unwind/frame_entries.h"
 
 #include <unordered_map>
 
@@ -38,15 +40,25 @@ public:
     /// The same binary, searched for afresh with one more file to choose from.
     std::shared_ptr<const BinaryImage> withDownload(const std::filesystem::path& path) const;
     std::optional<DataSymbol> dataSymbolAt(FileOffset offset) const;
+    /// By the unwind table. It starts at an offset too.
+    std::optional<FunctionBounds> functionBoundsAt(FileOffset offset) const;
+    /// False where that is unknown.
+    bool omitsFramePointerAt(FileOffset offset) const;
+    /// Tells the files apart that stacks can be made from; empty for none.
+    std::string codeIdentity() const;
+    /// The kernel's memory, as `perf record --kcore` saved it; null without that.
+    const std::shared_ptr<ElfFile>& kernelMemory() const { return sources_->kernel.memory(); }
 
 private:
     BinarySymbols readSymbols() const;
+    const FrameEntries& frameEntries() const;
 
     RecordedBinary binary_;
     std::shared_ptr<const SymbolSources> sources_;
     Lazy<BinaryFiles> files_;
     Lazy<BinarySymbols> symbols_;
     Lazy<JitLog> jitLog_;
+    Lazy<FrameEntries> frameEntries_;
     Lazy<std::shared_ptr<ElfFile>> sharedDwarf_;
     mutable std::mutex variablesMutex_;
     mutable std::unordered_map<SymbolId, NamedRange> variables_;

@@ -33,7 +33,9 @@ BinarySymbols readElfSymbols(const BinaryFiles& files) {
                                "The binary itself is needed too."};
     }
     const auto table = std::make_shared<SymbolTable>();
+    table->markAsElf();
     std::string explanation;
+    bool isStripped = false;
     ElfFile& richest = files.debug->hasSymbolTable() ? *files.debug : main;
     if (richest.hasSymbolTable()) {
         addElfSymbols(*table, richest, ".symtab", files.code.get());
@@ -43,6 +45,7 @@ BinarySymbols readElfSymbols(const BinaryFiles& files) {
         addElfSymbols(*table, *mini, ".symtab", files.code.get());
         explanation = fmt::format("MiniDebugInfo of {}.", main.file().name());
     } else {
+        isStripped = true;
         explanation = fmt::format(
             "Exported symbols only: {} is stripped, and no debug file for it "
             "was found.",
@@ -52,7 +55,7 @@ BinarySymbols readElfSymbols(const BinaryFiles& files) {
         addElfSymbols(*table, main, ".dynsym", files.code.get());
     }
     addPltSymbols(*table, main);
-    return {table, files.layout, files.status, explanation};
+    return {table, files.layout, files.status, explanation, isStripped};
 }
 
 } // namespace perfscope

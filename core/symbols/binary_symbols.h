@@ -18,6 +18,7 @@ struct BinarySymbols {
     SymbolStatus status = SymbolStatus::Missing;
     /// Where they came from, or why there are none.
     std::string explanation;
+    bool isStripped = false;
 
     std::optional<SymbolId> find(FileOffset offset) const;
     /// `offset` is one that found the symbol. The range starts at an offset too.

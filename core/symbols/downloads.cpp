@@ -9,13 +9,21 @@ namespace perfscope {
 namespace {
 
 void completeImage(std::shared_ptr<const BinaryImage>& image, DebuginfodClient& client,
-                   Progress& progress) {
+                   std::vector<Notice>& notices, Progress& progress) {
     const auto fetch = [&](DownloadKind kind, const BuildId& id) {
-        const std::string title = fmt::format(
-            "Downloading {}{}", kind == DownloadKind::DebugInfo ? "the debug file of " : "",
-            baseName(image->binary().path));
-        if (const auto path = id.empty() ? std::nullopt : client.fetch(kind, id, title, progress)) {
-            image = image->withDownload(*path);
+        const std::string what =
+            fmt::format("{}{}", kind == DownloadKind::DebugInfo ? "the debug file of " : "",
+                        baseName(image->binary().path));
+        try {
+            if (const auto path = id.empty()
+                                      ? std::nullopt
+                                      : client.fetch(kind, id, "Downloading " + what, progress)) {
+                image = image->withDownload(*path);
+            }
+        } catch (const OverDownloadLimit& limit) {
+            notices.push_back(
+                {Severity::Warning,
+                 fmt::format("Did not download {}, which exceeds {}.", what, limit.what())});
         }
     };
     const BuildId id =
@@ -38,21 +46,23 @@ void completeImage(std::shared_ptr<const BinaryImage>& image, DebuginfodClient& 
 
 } // namespace
 
-std::optional<Notice> downloadMissingFiles(std::span<const FramesOfBinary> groups,
-                                           BinaryImages& images, Progress& progress) {
+std::vector<Notice> downloadMissingFiles(const std::string& urls,
+                                         std::span<const FramesOfBinary> groups,
+                                         BinaryImages& images, Progress& progress) {
+    std::vector<Notice> notices;
     try {
-        DebuginfodClient client;
+        DebuginfodClient client(urls);
         for (const FramesOfBinary& group : groups) {
             if (images[group.binary]->isElf()) {
-                completeImage(images[group.binary], client, progress);
+                completeImage(images[group.binary], client, notices, progress);
             }
         }
     } catch (const Error& error) {
         // Asking on would cost a time-out for each binary.
-        return Notice{Severity::Warning,
-                      fmt::format("Downloads from DEBUGINFOD_URLS stopped: {}.", error.what())};
+        notices.push_back({Severity::Warning,
+                           fmt::format("Downloads from debuginfod stopped: {}.", error.what())});
     }
-    return std::nullopt;
+    return notices;
 }
 
 } // namespace perfscope

@@ -5,9 +5,10 @@
 
 namespace perfscope {
 
-/// Replaces the image of each binary for which something arrived. Returns a notice when the
-/// servers failed. Throws Cancelled.
-std::optional<Notice> downloadMissingFiles(std::span<const FramesOfBinary> groups,
-                                           BinaryImages& images, Progress& progress);
+/// Replaces the image of each binary for which something arrived. Returns what the user
+/// must know of failures. Throws Cancelled.
+std::vector<Notice> downloadMissingFiles(const std::string& urls,
+                                         std::span<const FramesOfBinary> groups,
+                                         BinaryImages& images, Progress& progress);
 
 } // namespace perfscope

@@ -11,39 +11,74 @@
 namespace perfscope {
 namespace {
 
-/// Sets `functionOf` for the group's frames to positions in the result.
-std::vector<Function> functionsOfBinary(const Trace& trace, const FramesOfBinary& group,
-                                        const BinarySymbols& symbols, Names& names) {
-    const Binary& binary = trace.spaces.binaries[group.binary];
-    IdVector<FunctionId, Function> functions;
-    absl::flat_hash_map<SymbolId, FunctionId> named;
-    absl::flat_hash_map<FileOffset, FunctionId> unnamed;
-    for (const FrameId id : group.frames) {
-        const Frame& frame = trace.stacks.frames[id];
-        const Mapping& mapping = trace.spaces.mappings[frame.mapping];
-        const FileOffset offset = lookupOffsetOf(trace, id);
-        const auto next = static_cast<FunctionId>(functions.size());
-        FunctionId& function = names.functionOf[id];
-        if (const std::optional<SymbolId> symbol = symbols.find(offset)) {
-            if (function = named.try_emplace(*symbol, next).first->second; function == next) {
-                NamedRange range = symbols.describe(*symbol, offset);
-                functions.add({std::move(range.name), group.binary, range.start, range.size, false,
-                               std::move(range.mangledName)});
-            }
-        } else if (binary.kind == BinaryKind::KernelSymbol) {
-            if (function = FunctionId{0}; function == next) {
-                functions.add(
-                    {binary.path, group.binary, mapping.offset, mapping.end - mapping.start});
-            }
-        } else {
-            const FileOffset own = mapping.offsetOf(frame.address);
-            if (function = unnamed.try_emplace(own, next).first->second; function == next) {
-                functions.add({.binary = group.binary, .offset = own});
-            }
+/// The functions of one binary, numbered as offsets lead to them.
+class FunctionsOfBinary {
+public:
+    /// Without an image, the binary is one function.
+    FunctionsOfBinary(BinaryId binary, const BinaryImage* image)
+        : binary_(binary),
+          image_(image),
+          symbols_(image != nullptr ? &image->symbols() : nullptr) {}
+
+    FunctionId at(FileOffset offset) {
+        const std::optional<SymbolId> symbol =
+            symbols_ != nullptr ? symbols_->find(offset) : std::nullopt;
+        if (!symbol) {
+            return unnamedAt(offset);
         }
+        const auto [entry, isNew] = named_.try_emplace(*symbol);
+        if (isNew) {
+            NamedRange range = symbols_->describe(*symbol, offset);
+            entry->second = {functions.add({.name = std::move(range.name),
+                                            .binary = binary_,
+                                            .offset = range.start,
+                                            .size = range.size,
+                                            .mangledName = std::move(range.mangledName),
+                                            .publicName = std::move(range.publicName)}),
+                             range.isOpenEnded};
+        }
+        const auto [function, isOpenEnded] = entry->second;
+        // A label without a size must not take the stripped functions that follow it.
+        const std::optional<FunctionBounds> bounds =
+            isOpenEnded && symbols_->isStripped ? image_->functionBoundsAt(offset) : std::nullopt;
+        return bounds && bounds->start > functions[function].offset ? unnamedAt(offset) : function;
     }
-    tellNamesakesApart(functions);
-    return functions;
+
+    IdVector<FunctionId, Function> functions;
+
+private:
+    FunctionId unnamedAt(FileOffset offset) {
+        const FunctionBounds bounds =
+            (image_ != nullptr ? image_->functionBoundsAt(offset) : std::nullopt)
+                .value_or(FunctionBounds());
+        const auto [entry, isNew] = unnamed_.try_emplace({bounds.start, bounds.size});
+        return isNew ? entry->second = functions.add(
+                           {.binary = binary_, .offset = bounds.start, .size = bounds.size})
+                     : entry->second;
+    }
+
+    BinaryId binary_;
+    const BinaryImage* image_;
+    const BinarySymbols* symbols_;
+    absl::flat_hash_map<SymbolId, std::pair<FunctionId, bool>> named_;
+    absl::flat_hash_map<std::pair<FileOffset, std::uint64_t>, FunctionId> unnamed_;
+};
+
+/// Sets `functionOf` for the group's frames to positions in the result. `image` may be null.
+std::vector<Function> functionsOfBinary(const Trace& trace, const FramesOfBinary& group,
+                                        const BinaryImage* image, Names& names) {
+    if (const Binary& binary = trace.spaces.binaries[group.binary];
+        binary.kind == BinaryKind::KernelSymbol) {
+        const Mapping& mapping =
+            trace.spaces.mappings[trace.stacks.frames[group.frames.front()].mapping];
+        return {{binary.path, group.binary, mapping.offset, mapping.end - mapping.start}};
+    }
+    FunctionsOfBinary found(group.binary, image);
+    for (const FrameId frame : group.frames) {
+        names.functionOf[frame] = found.at(lookupOffsetOf(trace, frame));
+    }
+    tellNamesakesApart(found.functions);
+    return std::move(found.functions);
 }
 
 /// The same, for a binary whose frames the trace names itself.
@@ -56,13 +91,11 @@ std::vector<Function> givenFunctions(const Trace& trace, const FramesOfBinary& g
         const Frame& frame = trace.stacks.frames[id];
         const FileOffset offset = trace.spaces.mappings[frame.mapping].offsetOf(frame.address);
         const auto found = given.find(offset);
-        if (found == given.end()) {
-            names.functionOf[id] = functions.add({.binary = group.binary, .offset = offset});
-            continue;
-        }
-        const auto [entry, isNew] = byName.try_emplace(found->second);
+        const std::string_view name = found == given.end() ? std::string_view() : found->second;
+        const auto [entry, isNew] = byName.try_emplace(name);
         if (isNew) {
-            entry->second = functions.add({found->second, group.binary, offset});
+            entry->second =
+                functions.add({std::string(name), group.binary, name.empty() ? 0 : offset});
         }
         names.functionOf[id] = entry->second;
     }
@@ -90,7 +123,8 @@ void nameUnmappedFrames(const Trace& trace, Names& names) {
 
 BinaryReport reportOn(const BinaryImage& image) {
     BinaryReport report{.status = image.symbols().status,
-                        .explanation = image.symbols().explanation};
+                        .explanation = image.symbols().explanation,
+                        .isStripped = image.symbols().isStripped};
     // Searching for a kernel's files is left to those who need its lines or code.
     if (image.binary().kind == BinaryKind::File || image.binary().kind == BinaryKind::Vdso) {
         describeFiles(image.files(), report);
@@ -101,6 +135,7 @@ BinaryReport reportOn(const BinaryImage& image) {
 } // namespace
 
 void describeFiles(const BinaryFiles& files, BinaryReport& report) {
+    report.buildId = files.debug ? files.debug->buildId() : "";
     report.codeFile = files.code ? files.code->file().name() : "";
     report.debugFile = files.debug && files.debug->hasDwarf() ? files.debug->file().name() : "";
 }
@@ -136,10 +171,10 @@ void nameFunctions(const Trace& trace, std::span<const FramesOfBinary> groups,
         if (trace.givenNames.contains(group.binary)) {
             found[index] = givenFunctions(trace, group, names);
         } else if (images == nullptr) {
-            found[index] = functionsOfBinary(trace, group, {}, names);
+            found[index] = functionsOfBinary(trace, group, nullptr, names);
         } else {
             const BinaryImage& image = *(*images)[group.binary];
-            found[index] = functionsOfBinary(trace, group, image.symbols(), names);
+            found[index] = functionsOfBinary(trace, group, &image, names);
             names.binaries[group.binary] = reportOn(image);
         }
         progress.advance(1);

@@ -1,6 +1,7 @@
 #include "core/symbols/namesakes.h"
 
 #include "core/symbols/demangle.h"
+#include "core/symbols/jit/script_names.h"
 
 #include <fmt/format.h>
 
@@ -10,6 +11,16 @@ void tellNamesakesApart(std::span<Function> functions) {
     absl::flat_hash_map<std::string_view, int> countOfName;
     for (const Function& function : functions) {
         countOfName[function.name] += function.name.empty() ? 0 : 1;
+    }
+    absl::flat_hash_map<std::string, int> countOfPublicName;
+    for (const Function& function : functions) {
+        ++countOfPublicName[function.publicName];
+    }
+    for (Function& function : functions) {
+        if (countOfPublicName[function.publicName] > 1 ||
+            countOfName.contains(function.publicName)) {
+            function.publicName.clear();
+        }
     }
     absl::flat_hash_map<std::string, int> countOfSignature;
     for (Function& function : functions) {
@@ -35,7 +46,10 @@ bool isCalled(const Trace& trace, const Function& function, std::string_view tex
     if (function.name.empty()) {
         return functionLabel(trace, function) == text;
     }
-    return function.name == text || (!text.empty() && function.distinctName == text) ||
+    return function.name == text ||
+           (!text.empty() && (function.distinctName == text || function.publicName == text)) ||
+           (function.binary && isMadeAtRunTime(trace.spaces.binaries[*function.binary]) &&
+            scriptFunctionName(function.name) == text) ||
            (text.starts_with(function.name + '(') && signatureOf(function) == text);
 }
 

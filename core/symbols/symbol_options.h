@@ -17,6 +17,9 @@ struct SymbolOptions {
     std::map<std::string, std::filesystem::path> located;
     /// Leaves debuginfod to NameDepth::Lines, so that the first names wait for no server.
     bool defersDownloads = false;
+    /// The debuginfod servers that the user has asked for in the window, in place of
+    /// DEBUGINFOD_URLS.
+    std::string debuginfodUrls;
 
     bool operator==(const SymbolOptions&) const = default;
 };

@@ -18,6 +18,13 @@ auto aliasRank(const Symbol& symbol, std::string_view name) {
     return std::tuple(symbol.size != 0, symbol.binding, -underscores, name.size());
 }
 
+/// Without a version, and without the prefix of the C library's calls to itself.
+std::string plainSymbolName(std::string_view name) {
+    constexpr std::string_view kInternal = "__GI_";
+    name.remove_prefix(name.starts_with(kInternal) ? kInternal.size() : 0);
+    return std::string(name.substr(0, name.find('@'))) + (name.ends_with("@plt") ? "@plt" : "");
+}
+
 } // namespace
 
 std::uint32_t SymbolTable::addNames(std::string_view names) {
@@ -69,6 +76,7 @@ std::optional<SymbolId> SymbolTable::find(Address address) const {
 NamedRange SymbolTable::describe(SymbolId symbol) const {
     const Symbol* best = &symbols_[symbol];
     NamedRange range{demangle(nameOf(*best)), best->start, best->size};
+    range.isOpenEnded = best->isOpenEnded;
     const Symbol* end = symbols_.data() + symbols_.size();
     for (const Symbol* alias = best + 1; alias != end && alias->start == range.start; ++alias) {
         std::string name = demangle(nameOf(*alias));
@@ -77,11 +85,47 @@ NamedRange SymbolTable::describe(SymbolId symbol) const {
             range.name = std::move(name);
         }
         range.size = std::max(range.size, alias->size);
+        range.isOpenEnded = range.isOpenEnded && alias->isOpenEnded;
     }
     if (nameOf(*best) != range.name) {
         range.mangledName = nameOf(*best);
     }
+    if (isOfElf_) {
+        range.publicName = range.mangledName.empty() ? publicNameOf(symbol, range.name)
+                                                     : plainSymbolName(range.name);
+    }
+    if (range.publicName == range.name) {
+        range.publicName.clear();
+    }
     return range;
+}
+
+// perf prefers a long, strong alias, while programs call the short, weak one.
+std::string SymbolTable::publicNameOf(SymbolId symbol, const std::string& chosen) const {
+    std::string best = plainSymbolName(chosen);
+    if (best == chosen && !chosen.starts_with('_')) {
+        return best;
+    }
+    const auto rankOf = [](const std::string& name, bool isExported) {
+        return std::tuple(name.find_first_not_of('_'), !isExported, name.size());
+    };
+    auto bestRank = rankOf(best, false);
+    for (std::size_t index = indexOf(symbol);
+         index < symbols_.size() && symbols_.at(index).start == symbols_[symbol].start; ++index) {
+        const Symbol& alias = symbols_.at(index);
+        std::string name = plainSymbolName(nameOf(alias));
+        if (const auto rank = rankOf(name, alias.binding != SymbolBinding::Local);
+            rank < bestRank && !alias.isOpenEnded && !name.starts_with("_Z")) {
+            bestRank = rank;
+            best = std::move(name);
+        }
+    }
+    return best;
+}
+
+bool SymbolTable::hasSymbolIn(Address begin, Address end) const {
+    const auto first = std::ranges::lower_bound(symbols_, begin, {}, &Symbol::start);
+    return first != symbols_.end() && first->start < end;
 }
 
 std::optional<Address> SymbolTable::addressOf(std::string_view name) const {

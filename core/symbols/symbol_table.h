@@ -29,6 +29,10 @@ struct NamedRange {
     std::uint64_t size = 0;
     /// Empty where it is the same as `name`.
     std::string mangledName;
+    /// As in Function.
+    std::string publicName;
+    /// None of its symbols has a size.
+    bool isOpenEnded = true;
 };
 
 enum class SymbolId : std::uint32_t {};
@@ -44,6 +48,8 @@ public:
     }
     void add(const Symbol& symbol) { symbols_.push_back(symbol); }
     void finish();
+    /// Its names may then have versions and internal aliases.
+    void markAsElf() { isOfElf_ = true; }
 
     bool empty() const { return symbols_.empty(); }
     /// The same id for all aliases.
@@ -51,12 +57,16 @@ public:
     /// Demangled, and the alias that perf would choose.
     NamedRange describe(SymbolId symbol) const;
     std::optional<Address> addressOf(std::string_view name) const;
+    bool hasSymbolIn(Address begin, Address end) const;
 
 private:
     std::string_view nameOf(const Symbol& symbol) const { return names_.c_str() + symbol.name; }
 
+    std::string publicNameOf(SymbolId symbol, const std::string& chosen) const;
+
     std::string names_;
     IdVector<SymbolId, Symbol> symbols_;
+    bool isOfElf_ = false;
 };
 
 } // namespace perfscope

@@ -9,7 +9,8 @@
 #include "core/symbols/function_code.h"
 #include "core/symbols/jit/jit_mappings.h"
 #include "core/symbols/lines/frame_lines.h"
-#include "core/symbols/unwind/unwinder.h"
+#include "core/symbols/stack_advice.h"
+#include "core/symbols/unwind/code_tables.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -57,9 +58,9 @@ struct Symbolizer::State {
     std::mutex mutex;
     std::shared_ptr<SymbolSources> sources;
     BinaryImages images;
-    std::shared_ptr<UnwindTables> unwindTables;
+    std::shared_ptr<CodeTables> codeTables;
     bool hasDownloaded = false;
-    std::optional<Notice> downloadNotice;
+    std::vector<Notice> downloadNotices;
 
     /// Not done on construction: the trace's binaries are complete only once it is sealed.
     void prepareImages() {
@@ -71,8 +72,10 @@ struct Symbolizer::State {
 
     void download(NameDepth depth, std::span<const FramesOfBinary> groups, Progress& progress) {
         const bool isDue = depth == NameDepth::Lines || !options.defersDownloads;
-        if (isDue && !hasDownloaded && wantsDebuginfod()) {
-            downloadNotice = downloadMissingFiles(groups, images, progress);
+        const std::string urls =
+            options.debuginfodUrls.empty() ? configuredDebuginfod() : options.debuginfodUrls;
+        if (isDue && !hasDownloaded && !urls.empty()) {
+            downloadNotices = downloadMissingFiles(urls, groups, images, progress);
             hasDownloaded = true;
         }
     }
@@ -88,17 +91,19 @@ Symbolizer::Symbolizer(const Trace& trace, SymbolOptions options)
 Symbolizer::~Symbolizer() = default;
 
 void Symbolizer::addJitCode(Trace& trace, TaskHistory& tasks, const Recording& recording) {
-    mapJitCode(trace, tasks, recording,
-               SearchPlaces(state_->options, trace.file.path, trace.host.kernelRelease));
+    mapJitCode(trace, tasks, recording, state_->options);
 }
 
-StackUnwinder Symbolizer::makeUnwinder() {
-    const std::scoped_lock lock(state_->mutex);
+CodeReaderMaker Symbolizer::codeReaders(const std::stop_token& stop) {
     state_->prepareImages();
-    if (!state_->unwindTables) {
-        state_->unwindTables = std::make_shared<UnwindTables>(state_->trace, state_->images);
-    }
-    return state_->unwindTables->makeUnwinder();
+    state_->sources->finder.stopOn(stop);
+    state_->codeTables = std::make_shared<CodeTables>(state_->trace, state_->images);
+    return [tables = state_->codeTables] { return tables->makeReader(); };
+}
+
+std::map<BinaryId, std::string> Symbolizer::codeThatWasRead() {
+    const std::shared_ptr<CodeTables> tables = std::move(state_->codeTables);
+    return tables ? tables->codeThatWasRead() : std::map<BinaryId, std::string>();
 }
 
 std::shared_ptr<const Names> Symbolizer::resolve(NameDepth depth, Progress& progress) {
@@ -111,7 +116,7 @@ std::shared_ptr<const Names> Symbolizer::resolve(NameDepth depth, Progress& prog
         return names;
     }
     const std::scoped_lock lock(state_->mutex);
-    state_->unwindTables.reset();
+
     state_->prepareImages();
     state_->sources->finder.stopOn(progress.stopToken());
     std::vector<FramesOfBinary> withFiles;
@@ -129,12 +134,14 @@ std::shared_ptr<const Names> Symbolizer::resolve(NameDepth depth, Progress& prog
     names->dataSymbolAt = [files = names->files](BinaryId binary, FileOffset offset) {
         return files->images[binary]->dataSymbolAt(offset);
     };
-    for (const std::optional<Notice>& notice : {missingNamesNotice(trace, groups, *names),
-                                                cutShortNotice(trace), state_->downloadNotice}) {
-        if (notice) {
-            names->notices.push_back(*notice);
-        }
+    if (const std::optional<Notice> notice = missingNamesNotice(trace, groups, *names)) {
+        names->notices.push_back(*notice);
     }
+    adviseOnStacks(trace, state_->images, *names);
+    std::ranges::copy(state_->downloadNotices, std::back_inserter(names->notices));
+    names->outdatesStacks = std::ranges::any_of(trace.codeBehindStacks, [&](const auto& read) {
+        return state_->images[read.first]->codeIdentity() != read.second;
+    });
     return names;
 }
 

@@ -21,8 +21,10 @@ public:
     /// Maps the code that jitdump files describe. Called before the address spaces are sealed.
     void addJitCode(Trace& trace, TaskHistory& tasks, const Recording& recording);
 
-    /// For SampleWriter::unwindWith. Safe from any thread.
-    StackUnwinder makeUnwinder();
+    /// For SampleWriter::readCodeWith, once the address spaces are sealed.
+    CodeReaderMaker codeReaders(const std::stop_token& stop);
+    /// As Trace::codeBehindStacks, once the stacks are made.
+    std::map<BinaryId, std::string> codeThatWasRead();
 
     /// Names every frame of the finished trace. NameDepth::None opens no file.
     std::shared_ptr<const Names> resolve(NameDepth depth, Progress& progress);

@@ -82,7 +82,7 @@ struct UnwindingGround {
         Progress progress;
         const std::string bytes = writer.bytes();
         loaded = loadTrace(savedInput(std::as_bytes(std::span(bytes))), {}, progress);
-        unwinder = loaded.symbolizer->makeUnwinder();
+        unwinder = loaded.symbolizer->codeReaders({})();
     }
 
     /// Most random words are addresses of nothing, so the low bits choose what a word points at.
@@ -96,7 +96,7 @@ struct UnwindingGround {
 
     std::vector<std::pair<Address, std::uint64_t>> code;
     LoadedTrace loaded;
-    StackUnwinder unwinder;
+    std::unique_ptr<CodeReader> unwinder;
 };
 
 void fuzzUnwinding(Bytes input) {
@@ -112,7 +112,7 @@ void fuzzUnwinding(Bytes input) {
     sample.userRegisters = {mask, parts.words(static_cast<std::uint64_t>(std::popcount(mask)))};
     sample.userStack = parts.rest();
     std::vector<UnwoundFrame> frames;
-    ground.unwinder(sample, ground.loaded.trace->spaces.versionAt(ProcessId{0}, 1), frames);
+    ground.unwinder->unwind(sample, ground.loaded.trace->spaces.versionAt(ProcessId{0}, 1), frames);
 }
 
 const Registration<FuzzTarget> kContainerTarget({.name = "container",

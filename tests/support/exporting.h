@@ -18,7 +18,7 @@ inline std::string exported(std::string_view format, const Scope& source) {
 /// Separators, quotes, markup, a noncharacter and a byte that is no UTF-8.
 inline const std::string kAwkwardName = "a;b\n\"<i>&]]>\xef\xbf\xbf\xff";
 
-/// One sample of period 7000, in a thread and at offset 0x10 of a binary that both have that name.
+/// One sample of period 7000, in a thread and a binary that both have that name.
 inline Profile awkwardProfile() {
     TraceWriter writer;
     writer.addEvent();

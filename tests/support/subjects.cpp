@@ -1,5 +1,7 @@
 #include "tests/support/subjects.h"
 
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 #include <stdexcept>
 
@@ -62,6 +64,25 @@ std::string buildIdOfFile(const std::filesystem::path& binary) {
     const std::string notes = mustRun({"env", "LC_ALL=C", "readelf", "-n", binary});
     const std::size_t start = notes.find(kTitle) + kTitle.size();
     return notes.substr(start, notes.find('\n', start) - start);
+}
+
+std::vector<ListedInstruction> instructionsOf(const std::filesystem::path& binary,
+                                              const std::string& objdump) {
+    std::vector<ListedInstruction> instructions;
+    std::string function;
+    for (const auto& row :
+         splitTable(mustRun({objdump, "-d", "-j", ".text", "--no-show-raw-insn", binary}))) {
+        if (row.size() == 1 && row[0].ends_with(">:")) {
+            function = row[0].substr(row[0].find('<') + 1, row[0].size() - row[0].find('<') - 3);
+        } else if (row.size() > 1 && row[0].ends_with(':')) {
+            const std::vector<std::string> words = absl::StrSplit(row[1], ' ', absl::SkipEmpty());
+            const bool hasPrefix = words.size() > 1 && (words[0] == "addr32" ||
+                                                        words[0] == "notrack" || words[0] == "bnd");
+            instructions.push_back(
+                {std::stoull(row[0], nullptr, 16), words.at(hasPrefix ? 1 : 0), function});
+        }
+    }
+    return instructions;
 }
 
 std::uint32_t subjectLine(std::string_view source, std::string_view text) {

@@ -26,6 +26,15 @@ std::string recordSubject(const std::filesystem::path& trace,
 Address symbolAddress(const std::filesystem::path& binary, const std::string& name);
 std::string buildIdOfFile(const std::filesystem::path& binary);
 
+struct ListedInstruction {
+    Address address = 0;
+    std::string mnemonic;
+    std::string function;
+};
+/// Those of .text, as objdump lists them.
+std::vector<ListedInstruction> instructionsOf(const std::filesystem::path& binary,
+                                              const std::string& objdump = "objdump");
+
 /// The number of the line of a subject that holds `text`.
 std::uint32_t subjectLine(std::string_view source, std::string_view text);
 

@@ -1,5 +1,7 @@
 #include "tests/support/trace_writer.h"
 
+#include "core/decoders/memory/transaction.h"
+
 #include <absl/strings/escaping.h>
 
 #include <algorithm>
@@ -182,6 +184,7 @@ void TraceWriter::comm(const Where& at, const std::string& name, bool isExec) {
 void TraceWriter::map(const Where& at, const MappingSpec& mapping) {
     const std::string id = absl::HexStringToBytes(mapping.buildId);
     std::string identity = integer(id.size(), 1) + std::string(3, '\0') + id;
+    identity = id.empty() ? words({0, mapping.inode}) : identity;
     identity.resize(24);
     const auto misc = static_cast<std::uint16_t>(
         miscOf(at.pid == -1 ? CpuMode::Kernel : CpuMode::User) | (id.empty() ? 0 : kMiscBit14) |

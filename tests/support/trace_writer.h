@@ -79,6 +79,8 @@ struct MappingSpec {
     std::string buildId;
     bool executable = true;
     bool shared = false;
+    /// Only without a build id.
+    std::uint64_t inode = 0;
 };
 
 struct FileForm {

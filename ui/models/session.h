@@ -64,6 +64,11 @@ struct OpenRequest {
     /// Makes the first selection; may throw Error. By default, all of the default event.
     std::function<Selection(const Trace&)> select;
     StackShape shape;
+    /// These two take the place of the shape's. Absent leaves them to what suits the trace.
+    std::optional<RootGroup> group;
+    std::optional<bool> hidesIdle;
+    /// The trace is being read again for files that came after its stacks were made.
+    bool remakesStacks = false;
     /// The namings that follow NameDepth::None.
     std::vector<NameDepth> depths = {NameDepth::Symbols, NameDepth::Lines};
 };
@@ -79,13 +84,13 @@ public:
     /// Closes the present trace at once, and loads the other in the background.
     void open(OpenRequest request);
     /// Opens the same path again, with the same selection as far as it still applies.
-    void reload(const LoadOptions& options);
+    void reload(const LoadOptions& options) { reopen(options, false); }
     /// Not for a pipe, which cannot be read twice.
     bool canReload() const;
     void close();
     /// Stops loading and naming. What has arrived stays.
     void cancelLoading();
-    /// Names the trace again, without reading it again.
+    /// Names the trace again. It is read again only if its stacks then improve.
     void setSymbolOptions(const SymbolOptions& symbols);
 
     /// Null when nothing is open or being opened.
@@ -113,6 +118,9 @@ public:
     /// The same, and turns to an event, or to all.
     void narrow(const std::string& condition, std::optional<EventId> event);
     const StackShape& shape() const { return history_[place_].shape; }
+    /// The one that the trace was opened with on request, which the tree and the timeline start
+    /// from.
+    RootGroup askedGroup() const { return request_.group.value_or(RootGroup::None); }
     void setShape(const StackShape& shape);
     void addTransform(const StackTransform& transform);
 
@@ -182,12 +190,16 @@ private:
 
     void takeProfile();
     void takeFirstProfile();
+    void reopen(const LoadOptions& options, bool remakesStacks);
+    void remakeOutdatedStacks();
     void push(Step step);
     void announceStep(const Step& previous);
     void renewSamples();
 
     Activity activity_;
     OpenRequest request_;
+    /// Whether `request_.shape` is the one from before a reload.
+    bool keepsShape_ = false;
     std::shared_ptr<TraceSource> source_;
     std::shared_ptr<TraceSource> baselineSource_;
     std::optional<TimeBounds> baselineTime_;

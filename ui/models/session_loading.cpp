@@ -1,4 +1,5 @@
 // The half of Session that opens, names and closes traces.
+#include "core/query/calls/usual_shape.h"
 #include "core/query/filter.h"
 #include "core/query/weighting.h"
 #include "ui/models/qt_text.h"
@@ -13,16 +14,6 @@ namespace {
 
 bool filterTestsNames(const std::string& filter, const Trace& trace) {
     return Filter(filter, trace.fieldsOfAnyTable()).needs() != NameDepth::None;
-}
-
-/// Stack dumps are unwound, and jitdump files mapped, while the records are read.
-bool readsBinariesAtLoad(const Trace& trace) {
-    const auto hasDumps = [](const Event& event) {
-        return event.attr.samples(SampleBit::StackUser);
-    };
-    const auto isJitDump = [](const Binary& binary) { return binary.path.ends_with(".dump"); };
-    return std::ranges::any_of(trace.events, hasDumps) ||
-           std::ranges::any_of(trace.spaces.binaries, isJitDump);
 }
 
 /// A source may be dropped by a slot of its own signal, so the event loop destroys it.
@@ -40,6 +31,7 @@ void retire(std::shared_ptr<TraceSource>& source, Session& session) {
 void Session::open(OpenRequest request) {
     close();
     request_ = std::move(request);
+    keepsShape_ = false;
     history_.front().shape = request_.shape;
     source_ =
         std::make_shared<TraceSource>(activity_, request_.path, request_.options, request_.depths);
@@ -54,7 +46,7 @@ void Session::open(OpenRequest request) {
     Q_EMIT loadingChanged();
 }
 
-void Session::reload(const LoadOptions& options) {
+void Session::reopen(const LoadOptions& options, bool remakesStacks) {
     if (!canReload()) {
         return;
     }
@@ -62,6 +54,7 @@ void Session::reload(const LoadOptions& options) {
         selection().event ? eventArgument(trace(), *selection().event) : "";
     OpenRequest request = request_;
     request.options = options;
+    request.remakesStacks = remakesStacks;
     request.select = [kept = selection(), eventName](const Trace& trace) {
         Selection next = kept;
         if (kept.event) {
@@ -80,12 +73,12 @@ void Session::reload(const LoadOptions& options) {
     const auto baselinePath = baselineSource_ ? baselineSource_->path() : std::filesystem::path();
     const std::optional<TimeBounds> keptTime = baselineTime_;
     open(std::move(request));
+    keepsShape_ = true;
     setBaseline(baselinePath, keptTime);
 }
 
 bool Session::canReload() const {
-    std::error_code ignored;
-    return hasTrace() && path() != "-" && !std::filesystem::is_other(path(), ignored);
+    return hasTrace() && canLoadAgain(path());
 }
 
 void Session::close() {
@@ -123,14 +116,7 @@ void Session::cancelLoading() {
 }
 
 void Session::setSymbolOptions(const SymbolOptions& symbols) {
-    if (canReload() && readsBinariesAtLoad(trace())) {
-        // From the event loop, since the caller may be a view that reloading destroys.
-        const auto reloadNow =
-            [this, options = LoadOptions{symbols, source_->options().recordedHere},
-             busy = std::make_shared<Activity::Token>(activity_)] { reload(options); };
-        QMetaObject::invokeMethod(this, reloadNow, Qt::QueuedConnection);
-        return;
-    }
+    request_.remakesStacks = false;
     for (const auto& source : {source_, baselineSource_}) {
         if (source) {
             source->rename(symbols);
@@ -163,6 +149,26 @@ void Session::takeProfile() {
         renewSamples();
     }
     Q_EMIT changed(changes);
+    remakeOutdatedStacks();
+}
+
+void Session::remakeOutdatedStacks() {
+    const auto isOutdated = [](const std::shared_ptr<TraceSource>& source) {
+        return source && source->profile() && source->profile()->names->outdatesStacks &&
+               canLoadAgain(source->path());
+    };
+    if (!canReload() || request_.remakesStacks ||
+        !(isOutdated(source_) || isOutdated(baselineSource_))) {
+        return;
+    }
+    // From the event loop, since reloading destroys the source whose signal this is.
+    const auto remake = [this, source = QPointer(source_.get()),
+                         busy = std::make_shared<Activity::Token>(activity_)] {
+        if (source == source_.get() && source != nullptr) {
+            reopen(LoadOptions(source->options()), true);
+        }
+    };
+    QMetaObject::invokeMethod(this, remake, Qt::QueuedConnection);
 }
 
 void Session::takeFirstProfile() {
@@ -180,6 +186,11 @@ void Session::takeFirstProfile() {
         refusal = QString::fromUtf8(error.what());
     }
     history_.front().selection = first;
+    if (!keepsShape_) {
+        const StackShape usual = usualShape(trace());
+        history_.front().shape.group = request_.group.value_or(usual.group);
+        history_.front().shape.hidesIdle = request_.hidesIdle.value_or(usual.hidesIdle);
+    }
     if (baselineTime_ && !baselineSource_ &&
         baselineTime_->in(trace()).overlap(trace().span) == 0) {
         refusal = tr("The baseline: %1")
@@ -211,8 +222,10 @@ void Session::setBaseline(const std::filesystem::path& path,
         const LoadOptions options{.symbols = source_->options().symbols};
         baselineSource_ = std::make_shared<TraceSource>(activity_, path, options, request_.depths);
         const TraceSource* source = baselineSource_.get();
-        connect(source, &TraceSource::published, this,
-                [this] { Q_EMIT changed(Change::Baseline); });
+        connect(source, &TraceSource::published, this, [this] {
+            Q_EMIT changed(Change::Baseline);
+            remakeOutdatedStacks();
+        });
         connect(source, &TraceSource::workChanged, this, &Session::loadingChanged);
         connect(source, &TraceSource::failed, this, [this](const QString& message) {
             clearBaseline();

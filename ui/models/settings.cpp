@@ -6,6 +6,8 @@
 #include <QFileInfo>
 #include <QSettings>
 #include <QStandardPaths>
+#include <QVariantList>
+#include <QVariantMap>
 
 #include <memory>
 
@@ -82,7 +84,9 @@ void rememberTrace(const std::filesystem::path& trace, const SymbolOptions& symb
     QVariantMap entry = folderSettings(symbols);
     entry.insert({{"path", absoluteName(trace)},
                   {"modified", modificationTime(trace)},
-                  {"hasSymbols", symbols != SymbolOptions()},
+                  {"hasSymbols",
+                   SymbolOptions{symbols.symfs, symbols.kallsyms, symbols.vmlinux,
+                                 symbols.buildIdDirectory, symbols.located} != SymbolOptions()},
                   {"kallsyms", absoluteName(symbols.kallsyms)},
                   {"vmlinux", absoluteName(symbols.vmlinux)},
                   {"located", located}});

@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
+#include "core/query/cpu_event.h"
 
 #include <atomic>
 
@@ -53,18 +54,37 @@ std::shared_ptr<const CallPaths> sharedPaths(const Scope& scope, const Profile& 
 
 } // namespace
 
+CostSplit splitFor(RootGroup group) {
+    constexpr std::array kSplits{CostSplit::ByStack, CostSplit::ByCommand, CostSplit::ByProcess,
+                                 CostSplit::ByStackAndTask};
+    return kSplits[indexOf(group)];
+}
+
+bool leavesOutIdle(const Trace& trace, const Selection& selection, const StackShape& shape) {
+    if (!shape.hidesIdle) {
+        return false;
+    }
+    const Weighting weighting = findWeighting(trace, selection.weight);
+    const std::optional<EventId> event = weighting.eventFor(trace, selection.event);
+    return weighting.countsTheEvent && event && profilesTheCpu(trace.events[*event]);
+}
+
 CostSeries costSeries(const CallPaths& paths, const Selection& selection, Side side,
                       CostSplit split, const std::stop_token& stop) {
     const Profile& profile = paths.labels().profile(side);
-    CostSeries series{.title = seriesTitle(*profile.trace, selection),
-                      .side = side,
-                      .costs = stackCosts(profile, selection, split, stop)};
+    const bool hidesIdle = leavesOutIdle(*profile.trace, selection, paths.shape());
+    CostSeries series{
+        .title = seriesTitle(*profile.trace, selection),
+        .side = side,
+        .costs = stackCosts(profile, selection,
+                            hidesIdle ? std::max(split, CostSplit::ByCommand) : split, stop)};
     std::vector<StackCost>& stacks = series.costs.stacks;
     const auto always = [](const StackCost&) { return true; };
     series.total = series.totalBeforeTransforms = sumCosts(stacks, stop, always);
-    if (!paths.shape().transforms.empty()) {
+    if (!paths.shape().transforms.empty() || hidesIdle) {
         std::erase_if(stacks, [&](const StackCost& cost) {
-            return paths.stored(cost.stack, side) == nullptr;
+            return paths.stored(cost.stack, side) == nullptr ||
+                   (hidesIdle && profile.trace->tasks.isIdle(cost.task));
         });
         series.total = sumCosts(stacks, stop, always);
     }
@@ -111,7 +131,7 @@ void addEventSeries(CallCosts& costs, const Selection& selection,
 std::uint64_t costThrough(const CallPaths& paths, const CostSeries& series, const LabelSet& labels,
                           const std::stop_token& stop) {
     return sumCosts(series.costs.stacks, stop, [&](const StackCost& cost) {
-        return paths.view(paths.stored(cost.stack, series.side)).holdsAny(labels);
+        return paths.groupedPathOf(cost, series.side).holdsAny(labels);
     });
 }
 

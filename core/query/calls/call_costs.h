@@ -23,6 +23,11 @@ struct CostSeries {
     double shareOf(std::uint64_t amount) const { return fractionOf(amount, total); }
 };
 
+/// The coarsest that tells the groups apart.
+CostSplit splitFor(RootGroup group);
+/// Whether the shape hides the idle task, and the selection's cost is CPU time.
+bool leavesOutIdle(const Trace& trace, const Selection& selection, const StackShape& shape);
+
 /// For Side::Baseline, the selection's event is one of the baseline's own profile.
 CostSeries costSeries(const CallPaths& paths, const Selection& selection, Side side = Side::Current,
                       CostSplit split = CostSplit::ByStack, const std::stop_token& stop = {});

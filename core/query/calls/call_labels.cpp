@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/query/filter.h"
 #include "core/symbols/frame_naming.h"
+#include "core/symbols/jit/script_names.h"
 #include "core/symbols/namesakes.h"
 #include "core/symbols/short_name.h"
 
@@ -20,7 +21,6 @@
 namespace perfscope {
 namespace {
 
-constexpr std::size_t kMarkerCount = 2;
 constexpr const char* kInlinedMark = " (inlined)";
 constexpr std::size_t kLabelsPerBlock = 4096;
 
@@ -37,10 +37,15 @@ struct Counterpart {
     bool isSameBuild = false;
 };
 
-IdVector<BinaryId, Counterpart> counterpartsIn(const Trace& trace, const Trace& other) {
-    absl::flat_hash_map<std::string_view, std::vector<const Binary*>> othersByName;
-    for (const Binary& binary : other.spaces.binaries) {
-        othersByName[baseName(binary.path)].push_back(&binary);
+IdVector<BinaryId, Counterpart> counterpartsIn(const Profile& profile, const Profile& other) {
+    const auto buildOf = [](const Profile& side, BinaryId id) -> const BuildId& {
+        const BuildId& recorded = side.trace->spaces.binaries[id].buildId;
+        return recorded.empty() ? side.names->binaries[id].buildId : recorded;
+    };
+    const Trace& trace = *profile.trace;
+    absl::flat_hash_map<std::string_view, std::vector<BinaryId>> othersByName;
+    for (const BinaryId id : other.trace->spaces.binaries.ids()) {
+        othersByName[baseName(other.trace->spaces.binaries[id].path)].push_back(id);
     }
     IdVector<BinaryId, Counterpart> counterparts(trace.spaces.binaries.size());
     for (const BinaryId id : trace.spaces.binaries.ids()) {
@@ -49,10 +54,12 @@ IdVector<BinaryId, Counterpart> counterpartsIn(const Trace& trace, const Trace& 
         if (found == othersByName.end()) {
             continue;
         }
-        const auto hasSameId = [&](const Binary* each) { return each->buildId == binary.buildId; };
+        const auto hasSameId = [&](BinaryId each) {
+            return buildOf(other, each) == buildOf(profile, id);
+        };
         counterparts[id] = {.sharedName = found->first,
                             .isSameBuild = binary.kind == BinaryKind::File &&
-                                           !binary.buildId.empty() &&
+                                           !buildOf(profile, id).empty() &&
                                            std::ranges::all_of(found->second, hasSameId)};
     }
     return counterparts;
@@ -61,18 +68,76 @@ IdVector<BinaryId, Counterpart> counterpartsIn(const Trace& trace, const Trace& 
 } // namespace
 
 CallLabels::CallLabels(const Profile& profile, const std::optional<Profile>& baseline,
-                       const std::stop_token& stop)
-    : profiles_{profile, baseline.value_or(profile)}, sources_(kMarkerCount) {
+                       const std::stop_token& stop, const StackShape& shape)
+    : profiles_{profile, baseline.value_or(profile)}, group_(shape.group) {
+    for (const std::string_view marker :
+         std::initializer_list<std::string_view>{kCutShortName, "[no stack]", "[native code]"}) {
+        addNamed({std::string(marker)}, {});
+    }
     if (hasOtherTrace()) {
         matchByName(stop);
     } else {
         numberFunctions();
     }
+    if (group_ != RootGroup::None) {
+        addGroups();
+    }
+    if (shape.onlyScripts) {
+        keepOnlyScripts();
+    }
+}
+
+Label CallLabels::addNamed(OwnText text, Source source) {
+    source.text = texts_.size();
+    texts_.push_back(std::move(text));
+    return sources_.add(source);
+}
+
+void CallLabels::addGroups() {
+    absl::flat_hash_map<std::string, Label> byName;
+    unknownRoot_ = addNamed({"[unknown task]"}, {});
+    for (std::size_t side = 0; side < (hasOtherTrace() ? 2 : 1); ++side) {
+        const TaskTable& tasks = profiles_[side].trace->tasks;
+        for (const TaskId id : tasks.tasks.ids()) {
+            const Task& task = tasks.tasks[id];
+            OwnText text{tasks.label(task.command),
+                         task.comm ? "comm == " + quoteForFilter(*task.comm) : "!(comm ~ \"*\")"};
+            if (group_ == RootGroup::Process) {
+                text = {tasks.label(tasks.processOf(id)), fmt::format("pid == {}", task.pid)};
+            } else if (group_ == RootGroup::Thread) {
+                text = {tasks.label(task.thread), fmt::format("tid == {}", task.tid)};
+            }
+            const auto [entry, isNew] = byName.try_emplace(text.name);
+            rootOf_[side].add(isNew ? entry->second = addNamed(std::move(text), {})
+                                    : entry->second);
+        }
+    }
+}
+
+void CallLabels::keepOnlyScripts() {
+    absl::flat_hash_map<std::string, Label> byName;
+    for (const Side side : {Side::Current, Side::Baseline}) {
+        for (const FunctionId id : labelOf_[indexOf(side)].ids()) {
+            const Function& function = profile(side).names->functions[id];
+            const std::optional<std::string> name =
+                function.binary &&
+                        isMadeAtRunTime(profile(side).trace->spaces.binaries[*function.binary])
+                    ? scriptFunctionName(function.name)
+                    : std::nullopt;
+            Label& label = labelOf_[indexOf(side)][id];
+            if (name) {
+                const auto [entry, isNew] = byName.try_emplace(*name);
+                label = isNew ? entry->second = addNamed({*name}, {id, side}) : entry->second;
+            } else if (label != kCutShortLabel) {
+                label = kNativeLabel;
+            }
+        }
+    }
 }
 
 void CallLabels::numberFunctions() {
     const auto& functions = profile().names->functions;
-    sources_.reserve(kMarkerCount + functions.size());
+    sources_.reserve(sources_.size() + functions.size());
     labelOf_[0].reserve(functions.size());
     for (const FunctionId id : functions.ids()) {
         labelOf_[0].push_back(isCutShort(functions[id]) ? kCutShortLabel : sources_.add({id}));
@@ -94,7 +159,7 @@ void CallLabels::matchByName(const std::stop_token& stop) {
         {Key(std::string(kCutShortName), std::string_view(), std::nullopt), kCutShortLabel}};
     for (const Side side : {Side::Current, Side::Baseline}) {
         const Trace& trace = *profile(side).trace;
-        const auto counterparts = counterpartsIn(trace, *profiles_[1 - indexOf(side)].trace);
+        const auto counterparts = counterpartsIn(profile(side), profiles_[1 - indexOf(side)]);
         const auto& functions = profile(side).names->functions;
         for (const FunctionId id : functions.ids()) {
             throwIfStopped(stop);
@@ -105,7 +170,8 @@ void CallLabels::matchByName(const std::stop_token& stop) {
             if (function.binary && !function.name.empty()) {
                 std::get<1>(key) = counterparts[*function.binary].sharedName;
             } else if (function.binary) {
-                source.isWholeBinary = !counterparts[*function.binary].isSameBuild;
+                source.isWholeBinary =
+                    function.isRestOfBinary() || !counterparts[*function.binary].isSameBuild;
                 key = {{},
                        baseName(trace.spaces.binaries[*function.binary].path),
                        source.isWholeBinary ? std::nullopt : std::optional(function.offset)};
@@ -124,22 +190,30 @@ void CallLabels::matchByName(const std::stop_token& stop) {
 
 const Function* CallLabels::function(Label label) const {
     const Source& source = sources_[label];
-    return isMarker(label) ? nullptr : &profile(source.side).names->functions[source.function];
+    return source.function ? &profile(source.side).names->functions[*source.function] : nullptr;
 }
 
 std::string CallLabels::name(Label label) const {
-    if (isMarker(label)) {
-        return std::string(label == kCutShortLabel ? kCutShortName : "[no stack]");
+    const Source& source = sources_[label];
+    if (source.text || source.isWholeBinary) {
+        return source.text ? texts_[*source.text].name : binaryLabel(*binary(label));
     }
-    if (sources_[label].isWholeBinary) {
-        return "[unnamed in " + std::string(baseName(binaryPath(label))) + "]";
-    }
-    return sources_[label].isBySignature ? signatureOf(*function(label))
-                                         : functionLabel(traceOf(label), *function(label));
+    return source.isBySignature ? signatureOf(*function(label))
+                                : functionLabel(traceOf(label), *function(label));
+}
+
+std::string CallLabels::shownName(Label label) const {
+    return sources_[label].text || function(label)->publicName.empty()
+               ? name(label)
+               : function(label)->publicName;
 }
 
 std::string CallLabels::caption(Label label) const {
-    return shortName(name(label)) + (isInlined(label) ? kInlinedMark : "");
+    return shortName(shownName(label)) + (isInlined(label) ? kInlinedMark : "");
+}
+
+std::string CallLabels::groupFilter(Label label) const {
+    return sources_[label].text ? texts_[*sources_[label].text].filter : "";
 }
 
 const Binary* CallLabels::binary(Label label) const {
@@ -154,13 +228,14 @@ std::string_view CallLabels::binaryPath(Label label) const {
 }
 
 bool CallLabels::isInlined(Label label) const {
-    return !isMarker(label) && function(label)->inlined;
+    return function(label) != nullptr && function(label)->inlined;
 }
 
 bool CallLabels::isCalled(Label label, std::string_view text) const {
-    return isMarker(label) || sources_[label].isWholeBinary
-               ? name(label) == text
-               : perfscope::isCalled(traceOf(label), *function(label), text);
+    const Source& source = sources_[label];
+    return ((source.text || source.isWholeBinary) && name(label) == text) ||
+           (source.function && !source.isWholeBinary &&
+            perfscope::isCalled(traceOf(label), *function(label), text));
 }
 
 std::string CallLabels::binaryTag(Label label) const {
@@ -200,14 +275,15 @@ LabelSet CallLabels::matching(std::string_view text) const {
     const std::vector<std::string> parts =
         absl::StrSplit(absl::AsciiStrToLower(std::string(text)), '|', absl::SkipEmpty());
     return where([&](Label label) {
-        const std::string lower = absl::AsciiStrToLower(name(label));
+        const std::string lower = absl::AsciiStrToLower(
+            name(label) + '|' + (function(label) != nullptr ? function(label)->publicName : ""));
         return std::ranges::any_of(
             parts, [&](const std::string& part) { return lower.find(part) != std::string::npos; });
     });
 }
 
 std::string functionCaption(const Trace& trace, const Function& function) {
-    return shortName(functionLabel(trace, function)) + (function.inlined ? kInlinedMark : "");
+    return shortName(shownName(trace, function)) + (function.inlined ? kInlinedMark : "");
 }
 
 } // namespace perfscope

@@ -77,7 +77,8 @@ public:
     }
 
     bool changesEveryStack(Side side) const {
-        return side == Side::Baseline || !targets_.empty() || shape_.foldRecursion;
+        return side == Side::Baseline || !targets_.empty() || shape_.foldRecursion ||
+               shape_.onlyScripts;
     }
     bool changesAnyStack(Side side) const {
         return changesEveryStack(side) || !hasInlines_.empty();
@@ -94,6 +95,11 @@ public:
             [&](FunctionId function) { path.push_back(labels_.labelOf(side, function)); });
         if (path.empty()) {
             path.push_back(kNoStackLabel);
+        } else if (shape_.onlyScripts) {
+            std::erase(path, kNativeLabel);
+            if (path.empty() || path.front() == kCutShortLabel) {
+                path.assign(1, kNativeLabel);
+            }
         }
         for (std::size_t step = 0; step < targets_.size(); ++step) {
             applyTransform(shape_.transforms[step], targets_[step], path);
@@ -112,7 +118,7 @@ private:
 
 CallPaths::CallPaths(const Profile& profile, StackShape shape,
                      const std::optional<Profile>& baseline, const std::stop_token& stop)
-    : labels_(profile, baseline, stop), shape_(std::move(shape)) {
+    : labels_(profile, baseline, stop, shape), shape_(std::move(shape)) {
     labelFrames();
     const Rewriter rewriter(labels_, shape_);
     rewriteStacks(Side::Current, rewriter, stop);

@@ -4,6 +4,7 @@
 
 #include "core/query/calls/call_labels.h"
 #include "core/query/calls/stack_transform.h"
+#include "core/query/stack_costs.h"
 
 #include <array>
 #include <optional>
@@ -18,17 +19,22 @@ using StoredPath = const FrameId*;
 /// Never empty.
 class CallPath {
 public:
-    CallPath(StoredPath stored, const Label* labelOfCode)
-        : codes_(stored + 1), size_(static_cast<std::uint32_t>(*stored)), labelOf_(labelOfCode) {}
+    CallPath(StoredPath stored, const Label* labelOfCode, Label root)
+        : codes_(stored + 1),
+          codeCount_(static_cast<std::uint32_t>(*stored)),
+          root_(root),
+          labelOf_(labelOfCode) {}
 
-    std::uint32_t size() const { return size_; }
-    Label fromLeaf(std::uint32_t steps) const { return labelOf_[indexOf(codes_[steps])]; }
-    Label fromRoot(std::uint32_t steps) const { return fromLeaf(size_ - 1 - steps); }
+    std::uint32_t size() const { return codeCount_ + (root_ == kNoRoot ? 0 : 1); }
+    Label fromLeaf(std::uint32_t steps) const {
+        return steps < codeCount_ ? labelOf_[indexOf(codes_[steps])] : root_;
+    }
+    Label fromRoot(std::uint32_t steps) const { return fromLeaf(size() - 1 - steps); }
 
     /// The steps from the leaf to the innermost frame for which `test(label)` holds.
     template <typename Test>
     std::optional<std::uint32_t> find(Test test) const {
-        for (std::uint32_t steps = 0; steps < size_; ++steps) {
+        for (std::uint32_t steps = 0; steps < size(); ++steps) {
             if (test(fromLeaf(steps))) {
                 return steps;
             }
@@ -41,7 +47,8 @@ public:
 
 private:
     const FrameId* codes_;
-    std::uint32_t size_;
+    std::uint32_t codeCount_;
+    Label root_;
     const Label* labelOf_;
 };
 
@@ -66,7 +73,13 @@ public:
     StoredPath stored(StackId stack, Side side) const {
         return stack == kEmptyStack ? emptyStackPath_ : starts_[indexOf(side)][indexOf(stack)];
     }
-    CallPath view(StoredPath path) const { return {path, labelOfCode_.data()}; }
+    CallPath view(StoredPath path, Label root = kNoRoot) const {
+        return {path, labelOfCode_.data(), root};
+    }
+    /// With its group at the root. No transform may drop the stack.
+    CallPath groupedPathOf(const StackCost& cost, Side side = Side::Current) const {
+        return view(stored(cost.stack, side), labels_.rootOf(side, cost.task));
+    }
 
 private:
     class Rewriter;

@@ -78,10 +78,9 @@ std::uint32_t groupKeyOf(Id id) {
 }
 
 RowKind kindOfGroups(TreeGrouping grouping) {
-    if (grouping == TreeGrouping::Binary) {
-        return RowKind::Binary;
-    }
-    return grouping == TreeGrouping::Process ? RowKind::Process : RowKind::Thread;
+    constexpr std::array kKinds{RowKind::Function, RowKind::Command, RowKind::Process,
+                                RowKind::Thread, RowKind::Binary};
+    return kKinds[indexOf(grouping)];
 }
 
 } // namespace
@@ -155,6 +154,8 @@ void CallTree::keepMembers(const TreeLevel& from, TreeLevel& to, const std::stop
 
 std::size_t CallTree::keyCount(RowKind kind) const {
     switch (kind) {
+    case RowKind::Command:
+        return trace().tasks.commands.size() + 1;
     case RowKind::Process:
         return trace().tasks.processes.size() + 1;
     case RowKind::Thread:
@@ -173,6 +174,9 @@ std::uint32_t CallTree::groupOf(const StackCost& cost, const CallPath& path) con
     }
     if (cost.task == kNoTask) {
         return 0;
+    }
+    if (options_.grouping == TreeGrouping::Command) {
+        return groupKeyOf(trace().tasks.tasks[cost.task].command);
     }
     const ThreadId thread = trace().tasks.tasks[cost.task].thread;
     return options_.grouping == TreeGrouping::Thread
@@ -317,6 +321,8 @@ bool CallTree::matches(RowKey key) const {
 
 std::string CallTree::name(RowKey key) const {
     switch (key.kind) {
+    case RowKind::Command:
+        return key.id == 0 ? "[unknown task]" : trace().tasks.label(CommandId{key.id - 1});
     case RowKind::Process:
         return key.id == 0 ? "[unknown process]" : trace().tasks.label(ProcessId{key.id - 1});
     case RowKind::Thread:

@@ -17,8 +17,14 @@ enum class TreeShape {
     Flat,
 };
 
-/// Processes and threads need costs split by task. No grouping suits another trace's series.
-enum class TreeGrouping { None, Process, Thread, Binary };
+/// Commands, processes and threads need costs split by task. No grouping suits another trace's
+/// series.
+enum class TreeGrouping { None, Command, Process, Thread, Binary };
+
+/// The first four go by the same things as RootGroup.
+constexpr TreeGrouping treeGroupingOf(RootGroup group) {
+    return static_cast<TreeGrouping>(group);
+}
 
 struct TreeOptions {
     TreeShape shape = TreeShape::TopDown;

@@ -3,6 +3,7 @@
 
 #include "core/store/mappings.h"
 #include "core/store/names.h"
+#include "core/store/tasks.h"
 
 #include <array>
 #include <string>
@@ -39,6 +40,11 @@ inline std::string optionOfTransform(StackTransform::Action action, StackTransfo
            std::string(target == StackTransform::Target::Binary ? "-binary" : "");
 }
 
+/// What goes under each stack of a flame graph or an export.
+enum class RootGroup { None, Command, Process, Thread };
+/// As --group takes them.
+inline constexpr std::array<std::string_view, 4> kRootGroupNames{"none", "comm", "pid", "tid"};
+
 struct StackShape {
     /// Applied in order.
     std::vector<StackTransform> transforms;
@@ -46,6 +52,15 @@ struct StackShape {
     bool foldInlines = false;
     /// Makes one frame of a function that calls itself directly.
     bool foldRecursion = false;
+    /// Keeps only the functions of interpreted and JIT-compiled code, each with its tiers as one.
+    bool onlyScripts = false;
+    /// Leaves the idle task out of costs that are CPU time.
+    bool hidesIdle = false;
+    RootGroup group = RootGroup::None;
+
+    bool changesFrames() const {
+        return !transforms.empty() || foldInlines || foldRecursion || onlyScripts;
+    }
 
     bool operator==(const StackShape&) const = default;
 };

@@ -11,11 +11,12 @@
 
 namespace perfscope {
 
-enum class RowKind : std::uint8_t { Function, Process, Thread, Binary };
+enum class RowKind : std::uint8_t { Function, Process, Thread, Binary, Command };
 
 struct RowKey {
     RowKind kind = RowKind::Function;
-    /// A Label, or one more than a ProcessId, ThreadId or BinaryId, where 0 means unknown.
+    /// A Label, or one more than a ProcessId, ThreadId, BinaryId or CommandId, where 0 means
+    /// unknown.
     std::uint32_t id = 0;
 
     Label label() const { return Label{id}; }

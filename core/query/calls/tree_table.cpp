@@ -164,8 +164,8 @@ NamedTable treeOfShape(TreeShape shape, const char* description) {
             .arrangesItself = true};
 }
 
-const Registration<NamedTable> kTopDown(
-    treeOfShape(TreeShape::TopDown, "The call tree; --of process, thread or binary groups it"));
+const Registration<NamedTable> kTopDown(treeOfShape(
+    TreeShape::TopDown, "The call tree; --of command, process, thread or binary groups it"));
 const Registration<NamedTable> kBottomUp(
     treeOfShape(TreeShape::BottomUp, "Each function, and below it its callers; --of likewise"));
 const Registration<NamedTable> kFlat(treeOfShape(
@@ -221,8 +221,9 @@ std::set<EventId> usualTreeEvents(const Trace& trace) {
 std::shared_ptr<const CallCosts> treeCosts(const Scope& scope, TreeGrouping grouping,
                                            const std::set<EventId>& events,
                                            const std::stop_token& stop) {
-    const bool groupsTasks = grouping == TreeGrouping::Process || grouping == TreeGrouping::Thread;
-    const CostSplit split = groupsTasks ? CostSplit::ByStackAndTask : CostSplit::ByStack;
+    const CostSplit split = grouping == TreeGrouping::Binary
+                                ? CostSplit::ByStack
+                                : splitFor(static_cast<RootGroup>(grouping));
     // The threads and binaries of another trace are not those of this one.
     const bool hasOtherTrace =
         scope.baseline && scope.baseline->profile.trace != scope.profile.trace;

@@ -14,8 +14,8 @@ ResultTable tableOfOutline(const std::shared_ptr<const TreeColumns>& columns,
 
 /// The names of `report --show` by TreeShape, and what --of takes by TreeGrouping.
 inline constexpr std::array<std::string_view, 3> kTreeShapeNames{"top-down", "bottom-up", "flat"};
-inline constexpr std::array<std::string_view, 4> kTreeGroupingNames{"all", "process", "thread",
-                                                                    "binary"};
+inline constexpr std::array<std::string_view, 5> kTreeGroupingNames{"all", "command", "process",
+                                                                    "thread", "binary"};
 
 /// Those that get columns until the user chooses others.
 std::set<EventId> usualTreeEvents(const Trace& trace);

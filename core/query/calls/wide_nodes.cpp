@@ -32,9 +32,10 @@ constexpr std::uint32_t kNowhere = std::numeric_limits<std::uint32_t>::max();
 enum class CostPart : std::uint32_t { OnCpu, OffCpu, Baseline };
 
 /// A path on its way down the tree.
-struct Walker {
+struct [[gnu::packed, gnu::aligned(4)]] Walker {
     StoredPath path;
     std::uint64_t amount;
+    Label root;
     /// Where it leaves the guide: at `node`, for the frame `next`.
     Label next;
     std::uint32_t node : 30;
@@ -100,6 +101,10 @@ private:
         return first;
     }
 
+    CallPath pathOf(const Walker& walker) const {
+        return costs_.paths->view(walker.path, walker.root);
+    }
+
     std::uint64_t widthOf(const Walker& walker) const {
         const bool counts =
             (walker.part == CostPart::Baseline) == (request_.widths == Side::Baseline);
@@ -133,9 +138,12 @@ private:
                 const StackCost& cost = stacks[index];
                 const CostPart own =
                     cost.kind == CostKind::OffCpu ? CostPart::OffCpu : CostPart::OnCpu;
-                walkers[index] =
-                    Walker{costs_.paths->stored(cost.stack, series.side), cost.amount, kPathEnds, 0,
-                           series.side == Side::Baseline ? CostPart::Baseline : own};
+                walkers[index] = Walker{costs_.paths->stored(cost.stack, series.side),
+                                        cost.amount,
+                                        costs_.labels().rootOf(series.side, cost.task),
+                                        kPathEnds,
+                                        0,
+                                        series.side == Side::Baseline ? CostPart::Baseline : own};
             }
         });
     }
@@ -204,12 +212,12 @@ private:
             return GuideTree(0);
         }
         const std::size_t others = std::min(walkers.size() / kWalkersPerGuidePath, kMostGuidePaths);
-        const CallPath whole = costs_.paths->view(walkers[walkers.size() / 2].path);
+        const CallPath whole = pathOf(walkers[walkers.size() / 2]);
         const std::uint32_t length = whole.size() - branch.depth;
         GuideTree guide(length + others * kNewNodesPerGuidePath);
         guide.grow(length, length, framesFrom(whole, branch.depth));
         for (std::size_t other = 0; other < others; ++other) {
-            const CallPath path = costs_.paths->view(walkers[other * walkers.size() / others].path);
+            const CallPath path = pathOf(walkers[other * walkers.size() / others]);
             guide.grow(path.size() - branch.depth, kNewNodesPerGuidePath,
                        framesFrom(path, branch.depth));
         }
@@ -228,7 +236,7 @@ private:
                 __builtin_prefetch(soon + indexOf(*soon) - branch.depth);
 
                 Walker& walker = walkers[index];
-                const CallPath path = costs_.paths->view(walker.path);
+                const CallPath path = pathOf(walker);
                 const std::uint32_t length = path.size() - branch.depth;
                 const auto labelAt = framesFrom(path, branch.depth);
                 const GuideTree::Place place = guide.walk(length, labelAt);

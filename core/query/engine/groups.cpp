@@ -234,8 +234,8 @@ void Groups::prefetchStacks(RowSet::Block groups, std::size_t key) const {
     for (const RowIndex group : groups) {
         const auto [part, index] = firstOf(group);
         starts.push_back(
-            &query_.sources[part->source]
-                 .profile.trace->stacks.starts[part->tallies.keyOf(index, key).value_or(0)]);
+            &query_.sources[part->source].profile.trace->stacks.starts[static_cast<std::uint32_t>(
+                part->tallies.keyOf(index, key).value_or(0))]);
     }
     for (const FrameId* const* start : starts) {
         __builtin_prefetch(*start);
@@ -271,6 +271,13 @@ void Groups::appendKeyText(RowIndex group, std::size_t key, std::string& out) co
     if (const std::optional<Label> label = key == functionKey_ ? namesakeIn(group) : std::nullopt) {
         out += fmt::format(" [{}]", texts_.labels().binaryTag(*label));
     }
+}
+
+std::string Groups::shownFunction(RowIndex group, std::size_t key) const {
+    const std::optional<Label> label = key == functionKey_ ? namesakeIn(group) : std::nullopt;
+    return texts_.labels().shownName(
+               texts_.labelOf({*keyOf(group, key), firstOf(group).part->source})) +
+           (label ? fmt::format(" [{}]", texts_.labels().binaryTag(*label)) : "");
 }
 
 Tally Groups::tallyOf(RowIndex group, std::size_t source, std::size_t field) const {

@@ -24,6 +24,8 @@ public:
     /// A number, or a code of the source of the group's first member.
     FieldValue keyOf(RowIndex group, std::size_t key) const;
     void appendKeyText(RowIndex group, std::size_t key, std::string& out) const;
+    /// The same for people, of a key that is a function.
+    std::string shownFunction(RowIndex group, std::size_t key) const;
     FieldValue valueOf(RowIndex group, std::size_t measure) const;
     RowLink linkOf(RowIndex group) const;
     /// Their members lie anywhere in memory, so asking for them ahead halves the time to read them.

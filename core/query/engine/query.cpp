@@ -26,14 +26,19 @@ ResultColumn columnOfGroups(const ResultColumn& look, const std::shared_ptr<cons
 
 ResultColumn keyColumn(const std::shared_ptr<const Groups>& groups, std::size_t key) {
     const Field& field = groups->query().sources.front().by[key];
-    const ResultColumn column{.unit = field.unit,
-                              .description = field.description,
-                              .type = field.type,
-                              .name = field.name,
-                              .whenAbsent = "[unknown]",
-                              .appendText = [groups, key](std::uint64_t group, std::string& out) {
-                                  groups->appendKeyText(static_cast<RowIndex>(group), key, out);
-                              }};
+    ResultColumn column{.unit = field.unit,
+                        .description = field.description,
+                        .type = field.type,
+                        .name = field.name,
+                        .whenAbsent = "[unknown]",
+                        .appendText = [groups, key](std::uint64_t group, std::string& out) {
+                            groups->appendKeyText(static_cast<RowIndex>(group), key, out);
+                        }};
+    if (field.type == FieldType::Function) {
+        column.show = [groups, key](RowIndex, std::uint64_t group) {
+            return groups->shownFunction(static_cast<RowIndex>(group), key);
+        };
+    }
     return columnOfGroups(
         column, groups,
         [groups, key, isText = field.isText()](RowIndex group) {
@@ -77,6 +82,14 @@ RowSource RowSource::having(const Field& field, const std::stop_token& stop) con
 RowSource sourceOf(const Scope& scope, const Table& table, const Selection& selection,
                    std::vector<Field> by, const std::stop_token& stop) {
     return {scope.profile, selection.range, &table, scope.rows(table, selection, stop),
+            std::move(by)};
+}
+
+RowSource looseSourceOf(const Scope& scope, const Table& table, std::vector<Field> by,
+                        const std::stop_token& stop) {
+    const Selection& selection = scope.selection;
+    return {scope.profile, selection.range, &table,
+            selection.filter.empty() ? table.rowsAround(selection.range) : scope.rows(table, stop),
             std::move(by)};
 }
 

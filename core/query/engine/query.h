@@ -33,6 +33,10 @@ struct RowSource {
 
 RowSource sourceOf(const Scope& scope, const Table& table, const Selection& selection,
                    std::vector<Field> by, const std::stop_token& stop);
+/// For spans whose fields test Span::isSelected themselves, which without a filter spares the list
+/// of rows.
+RowSource looseSourceOf(const Scope& scope, const Table& table, std::vector<Field> by,
+                        const std::stop_token& stop);
 
 /// A text field's codes, as a key that tells apart even those that read the same.
 Field asNumbers(const Field& field);

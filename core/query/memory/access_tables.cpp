@@ -175,7 +175,7 @@ ResultTable groupAborts(const Scope& scope, const std::stop_token& stop) {
                    {{"Mean length", Unit::Count, "How long the aborted transaction had run"},
                     Statistic::Mean,
                     length},
-                   {{"Mostly in"}, Statistic::Mostly, leafFunctions(trace)}}},
+                   {{"Mostly in"}, Statistic::Mostly, *trace.fields.find("sym")}}},
                  stop);
     table.columns[0].retitle("Cause");
     table.columns[1].retitle("Code", "The program's argument to XABORT").whenAbsent.clear();

@@ -73,7 +73,7 @@ std::optional<Finding> remoteMemoryFinding(const Scope& scope, const std::stop_t
             return isRemoteMemory(memory.level[sample]) && memory.latency[sample] != 0;
         },
         stop);
-    source.by = {leafFunctions(trace)};
+    source.by = {*trace.fields.find("sym")};
     ResultTable functions = runQuery({{source}, {{{}, Statistic::Sum, latency}}}, stop);
     orderBy(functions, functions.columns[1], SortOrder::Descending, stop);
     const RowIndex worst = functions.rowAt(0);

@@ -12,7 +12,13 @@ const MemoryTable& memoryTableOf(const Trace& trace) {
 }
 
 Selection memorySelection(const Trace& trace, Selection selection) {
-    if (selection.event && memoryTableOf(trace).factsOfEvent[*selection.event].traits == 0) {
+    const IdVector<EventId, MemoryFacts>& facts = memoryTableOf(trace).factsOfEvent;
+    bool hasAccesses = false;
+    for (const EventId event : facts.ids()) {
+        hasAccesses |= facts[event].traits != 0 &&
+                       (event == selection.event || trace.wholeOf(event) == selection.event);
+    }
+    if (!hasAccesses) {
         selection.event.reset();
     }
     return selection;
@@ -27,15 +33,6 @@ Field levelNumbers(const MemoryTable& memory) {
     return {.read = eachRow([&memory](const Profile&, SampleIndex sample) {
                 return indexOf(memory.level[sample]);
             })};
-}
-
-Field leafFunctions(const Trace& trace) {
-    Field field = *trace.fields.find("sym");
-    field.read = eachRow([](const Profile& profile, SampleIndex sample) {
-        const std::optional<FrameId> leaf = profile.trace->leafFrame(sample);
-        return leaf ? FieldValue(indexOf(profile.names->functionOf[*leaf])) : std::nullopt;
-    });
-    return field;
 }
 
 std::string levelFilter(MemoryLevel level) {
@@ -68,8 +65,7 @@ std::string placeLabel(const Trace& trace, const MemoryPage& page) {
 std::string leafLabel(const Profile& profile, SampleIndex sample) {
     const std::optional<FrameId> leaf = profile.trace->leafFrame(sample);
     const Names& names = *profile.names;
-    return leaf ? functionLabel(*profile.trace, names.functions[names.functionOf[*leaf]])
-                : "[unknown]";
+    return leaf ? shownName(*profile.trace, names.functions[names.functionOf[*leaf]]) : "[unknown]";
 }
 
 } // namespace perfscope

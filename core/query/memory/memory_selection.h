@@ -18,8 +18,6 @@ Selection memorySelection(const Trace& trace, Selection selection);
 RowSource accessesBy(const Scope& scope, std::vector<Field> by, const std::stop_token& stop);
 /// Each sample's MemoryLevel, also where that is unknown.
 Field levelNumbers(const MemoryTable& memory);
-/// `sym`, but with a value for code without a name too.
-Field leafFunctions(const Trace& trace);
 
 std::string levelFilter(MemoryLevel level);
 /// " && pid == 7" for the process of `page`; empty where there is only one.

@@ -9,12 +9,11 @@
 
 #include <algorithm>
 #include <ranges>
+#include <tuple>
 
 namespace perfscope {
 namespace {
 
-/// How much to show after an address that no symbol holds, and at most of any function.
-constexpr std::uint64_t kUnnamedCodeSize = 128;
 constexpr std::uint64_t kLargestShownFunction = 1 << 20;
 
 class Annotator {
@@ -42,9 +41,12 @@ public:
 
 private:
     void listInstructions() {
-        const std::uint64_t size = function_.size == 0 ? kUnnamedCodeSize : function_.size;
-        const MachineCode code =
-            readMachineCode(image_, function_.offset, std::min(size, kLargestShownFunction));
+        if (function_.size == 0) {
+            listSampledInstructions();
+            return;
+        }
+        const MachineCode code = readMachineCode(image_, function_.offset,
+                                                 std::min(function_.size, kLargestShownFunction));
         const std::vector<DecodedInstruction> decoded = disassemble(code);
         for (const DecodedInstruction& instruction : decoded) {
             offsets_.push_back(function_.offset + instruction.position);
@@ -74,6 +76,29 @@ private:
         }
     }
 
+    /// Without bounds, an instruction is known to begin only where a sample stopped.
+    void listSampledInstructions() {
+        constexpr std::uint64_t kLongestInstruction = 15;
+        std::map<FileOffset, bool> isStart;
+        for (const FrameId frame : frames_) {
+            isStart[offsetOf(frame)] |=
+                profile_.trace->stacks.frames[frame].kind == FrameKind::Exact;
+        }
+        bool hasCode = false;
+        for (const auto& [offset, begins] : isStart) {
+            const MachineCode code = readMachineCode(image_, offset, kLongestInstruction);
+            const std::vector<DecodedInstruction> decoded =
+                begins ? disassemble(code) : std::vector<DecodedInstruction>();
+            hasCode = hasCode || !code.bytes.empty();
+            offsets_.push_back(offset);
+            result_.instructions.push_back(
+                {code.address, decoded.empty() ? "" : decoded.front().text});
+        }
+        result_.problem = hasCode ? "No symbol or unwind table gives the bounds of these "
+                                    "functions, so only the sampled instructions are listed."
+                                  : whyNoCode();
+    }
+
     std::string whyNoCode() const {
         switch (image_.binary().kind) {
         case BinaryKind::Kernel:
@@ -93,15 +118,19 @@ private:
             instruction.jumpsTo = instructionAt(target);
         } else if (const auto symbol =
                        image_.isElf() ? image_.symbols().find(target) : std::nullopt) {
-            instruction.callee = image_.symbols().describe(*symbol, target).name;
-            instruction.text += fmt::format("  <{}>", shortName(instruction.callee));
+            const NamedRange callee = image_.symbols().describe(*symbol, target);
+            instruction.callee = callee.name;
+            instruction.text += fmt::format(
+                "  <{}>", shortName(callee.publicName.empty() ? callee.name : callee.publicName));
+        } else if (const auto bounds = image_.functionBoundsAt(target)) {
+            instruction.callee = functionLabel(
+                *profile_.trace,
+                {.binary = function_.binary, .offset = bounds->start, .size = bounds->size});
+            instruction.text += fmt::format("  <{}>", instruction.callee);
         }
     }
 
-    /// An unnamed function starts at its frame's address, even where that follows a call.
-    FileOffset offsetOf(FrameId frame) const {
-        return std::max(function_.offset, lookupOffsetOf(*profile_.trace, frame));
-    }
+    FileOffset offsetOf(FrameId frame) const { return lookupOffsetOf(*profile_.trace, frame); }
 
     std::size_t instructionAt(FileOffset offset) const {
         return static_cast<std::size_t>(std::ranges::upper_bound(offsets_, offset) -

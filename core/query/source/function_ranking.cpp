@@ -71,7 +71,8 @@ std::optional<FunctionId> defaultFunction(const Profile& profile,
     const auto withCode = std::ranges::find_if(ranking, [&](const RankedFunction& entry) {
         const Function& function = profile.names->functions[entry.function];
         const BinaryImage& image = *profile.names->files->images[*function.binary];
-        return !function.name.empty() && !readMachineCode(image, function.offset, 1).bytes.empty();
+        return !function.isRestOfBinary() &&
+               !readMachineCode(image, function.offset, 1).bytes.empty();
     });
     return withCode == ranking.end() ? ranking.front().function : withCode->function;
 }

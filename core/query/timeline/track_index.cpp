@@ -2,6 +2,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
+#include "core/query/calls/call_labels.h"
 #include "core/query/timeline/galloping_search.h"
 
 #include <algorithm>
@@ -16,7 +17,8 @@ constexpr std::size_t kSmallestChunk = 1 << 16;
 std::vector<std::size_t> firstSlotsOf(const TaskTable& tasks) {
     std::vector<std::size_t> firsts{0};
     for (const std::size_t count :
-         {std::size_t{kMostCpus}, tasks.threads.size(), tasks.processes.size(), std::size_t{1}}) {
+         {std::size_t{kMostCpus}, tasks.threads.size(), tasks.processes.size(),
+          tasks.commands.size(), std::size_t{1}}) {
         firsts.push_back(firsts.back() + count);
     }
     return firsts;
@@ -34,14 +36,18 @@ std::size_t firstPositionAt(const SampleTable& table, const RowSet& samples, Nan
 /// Finds the lists that each sample belongs in.
 class TrackIndex::Slots {
 public:
-    Slots(const TrackIndex& index, const Trace& trace)
+    Slots(const TrackIndex& index, const Trace& trace, bool hasCommands)
         : table_(trace.samples), other_(index.slotOf({})) {
         ofTask_.reserve(trace.tasks.tasks.size());
         for (const Task& task : trace.tasks.tasks) {
             const ProcessId process = trace.tasks.threads[task.thread].process;
             const bool isGroup = trace.tasks.processes[process].threads.size() > 1;
+            const CommandId command = trace.tasks.processes[process].command;
             ofTask_.add({index.slotOf(TrackKey::ofThread(task.thread)),
-                         isGroup ? index.slotOf(TrackKey::ofProcess(process)) : kNone});
+                         isGroup ? index.slotOf(TrackKey::ofProcess(process)) : kNone,
+                         hasCommands && trace.tasks.commands[command].processCount > 1
+                             ? index.slotOf(TrackKey::ofCommand(command))
+                             : kNone});
         }
     }
 
@@ -66,6 +72,9 @@ public:
                 if (slots.process != kNone) {
                     visit(slots.process, sample);
                 }
+                if (slots.command != kNone) {
+                    visit(slots.command, sample);
+                }
             } else if (!hasCpu) {
                 visit(other_, sample);
             }
@@ -77,6 +86,7 @@ private:
     struct TaskSlots {
         std::size_t thread;
         std::size_t process;
+        std::size_t command;
     };
 
     const SampleTable& table_;
@@ -85,13 +95,14 @@ private:
 };
 
 // A counting sort: each chunk counts its samples by slot, and then fills its part of each list.
-TrackIndex::TrackIndex(const Trace& trace, RowSet samples, const std::stop_token& stop)
+TrackIndex::TrackIndex(const Trace& trace, RowSet samples, const std::stop_token& stop,
+                       bool hasCommands)
     : all_(std::move(samples)),
       size_(firstPositionAt(trace.samples, all_, kNoTime)),
       firstSlots_(firstSlotsOf(trace.tasks)) {
     const std::size_t slotCount = firstSlots_.back();
     const std::size_t chunkSize = std::max({kSmallestChunk, slotCount, size() / workerCount() + 1});
-    const Slots slots(*this, trace);
+    const Slots slots(*this, trace, hasCommands);
 
     std::vector<std::vector<std::size_t>> cursors(blockCount(size(), chunkSize));
     parallelBlocks(size(), chunkSize, [&](std::size_t begin, std::size_t end) {
@@ -194,7 +205,11 @@ std::vector<TrackKey> tracksOf(const TaskTable& tasks, CpuNumber cpu, TaskId tas
     if (task != kNoTask) {
         const ThreadId thread = tasks.tasks[task].thread;
         tracks.push_back(TrackKey::ofThread(thread));
-        tracks.push_back(TrackKey::ofProcess(tasks.threads[thread].process));
+        tracks.push_back(TrackKey::ofProcess(tasks.processOf(task)));
+        if (const CommandId command = tasks.processes[tasks.processOf(task)].command;
+            tasks.commands[command].processCount > 1) {
+            tracks.push_back(TrackKey::ofCommand(command));
+        }
     }
     if (tracks.empty()) {
         tracks.emplace_back();

@@ -14,8 +14,9 @@ namespace perfscope {
 /// Immutable once built. Samples without a time are left out.
 class TrackIndex {
 public:
-    /// Throws Cancelled.
-    TrackIndex(const Trace& trace, RowSet samples, const std::stop_token& stop = {});
+    /// Without `hasCommands`, the Command tracks stay empty and take no memory. Throws Cancelled.
+    TrackIndex(const Trace& trace, RowSet samples, const std::stop_token& stop = {},
+               bool hasCommands = false);
 
     /// In time order. Empty for the Process track of a process with one thread.
     std::span<const SampleIndex> samplesOf(TrackKey track) const;
@@ -50,7 +51,8 @@ std::optional<SampleIndex> nearestSample(const SampleTable& table,
                                          std::span<const SampleIndex> samples, TimeRange range,
                                          Nanoseconds time);
 
-/// The tracks that show a sample: its CPU's, its thread's and its process's, or else Other.
+/// The tracks that show a sample: its CPU's, its thread's, its process's and its command's, or else
+/// Other.
 std::vector<TrackKey> tracksOfSample(const Trace& trace, SampleIndex sample);
 
 /// The tracks of something that happened on this CPU and to this task; either may be absent.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/ids.h"
+#include "core/store/tasks.h"
 
 #include <compare>
 #include <cstdint>
@@ -13,6 +14,8 @@ enum class TrackKind : std::uint8_t {
     Thread,
     /// All the threads of a process that has several.
     Process,
+    /// All the processes that ended up with one name, where there are several.
+    Command,
     /// The samples that have neither a CPU nor a thread.
     Other,
 };
@@ -29,10 +32,18 @@ struct TrackKey {
         return {TrackKind::Process, static_cast<std::uint32_t>(process)};
     }
 
+    static TrackKey ofCommand(CommandId command) {
+        return {TrackKind::Command, static_cast<std::uint32_t>(command)};
+    }
+
+    /// Whether it sums other tracks.
+    bool isSum() const { return kind == TrackKind::Process || kind == TrackKind::Command; }
+
     /// Each is meaningful only for its own kind.
     CpuNumber cpu() const { return static_cast<CpuNumber>(id); }
     ThreadId thread() const { return ThreadId{id}; }
     ProcessId process() const { return ProcessId{id}; }
+    CommandId command() const { return CommandId{id}; }
 
     auto operator<=>(const TrackKey&) const = default;
 };

@@ -1,11 +1,15 @@
 #include "core/query/timeline/track_list.h"
 
+#include "core/query/filter.h"
+
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <tuple>
 
 namespace perfscope {
@@ -59,6 +63,23 @@ void sortTracks(std::vector<Track>& tracks, TrackOrder order) {
     });
 }
 
+/// By pids where the threads of its processes have names of their own.
+std::string commandFilter(const TaskTable& tasks, CommandId command) {
+    const std::string& name = tasks.commands[command].text;
+    std::vector<std::string> pids;
+    bool isByName = !name.empty();
+    for (const Process& process : tasks.processes) {
+        if (process.command == command) {
+            pids.push_back(fmt::format("pid == {}", process.pid));
+            isByName = isByName && std::ranges::all_of(process.threads, [&](ThreadId thread) {
+                           return tasks.threads[thread].name == name;
+                       });
+        }
+    }
+    return isByName ? "comm == " + quoteForFilter(name)
+                    : fmt::format("{}", fmt::join(pids, " || "));
+}
+
 class TrackArranger {
 public:
     TrackArranger(const Trace& trace, const TrackIndex& index, const TrackArrangement& arrangement)
@@ -68,7 +89,7 @@ public:
           search_(absl::AsciiStrToLower(absl::StripAsciiWhitespace(arrangement.search))) {}
 
     void add(TrackKey key) {
-        if (key.kind == TrackKind::Process) {
+        if (key.isSum()) {
             return;
         }
         const std::span<const SampleIndex> samples = index_.samplesOf(key);
@@ -100,9 +121,14 @@ public:
         }
         if (addSection(TrackKind::Thread, threadCount_, true)) {
             sortTracks(processes_, order);
-            for (RankedProcess& process : processes_) {
-                addProcess(process,
-                           threadCount_ <= kMostThreadsShownFirst || &process == processes_.data());
+            if (arrangement_.grouping == TrackGrouping::Command) {
+                addCommands();
+            } else if (arrangement_.grouping == TrackGrouping::Ancestry) {
+                addFamilies();
+            } else {
+                for (RankedProcess& process : processes_) {
+                    addProcess(process, 0);
+                }
             }
         }
         return std::move(rows_);
@@ -160,19 +186,92 @@ private:
         return rows_.back().isOpen;
     }
 
-    void addProcess(RankedProcess& process, bool opensByDefault) {
+    void addProcess(RankedProcess& process, std::size_t depth) {
         if (trace_.tasks.processes[process.key.process()].threads.size() <= 1) {
-            rows_.push_back({.key = process.threads.front().key});
+            rows_.push_back({.key = process.threads.front().key, .depth = depth});
             return;
         }
-        const bool open = isOpen(arrangement_.openProcesses, process.key.process(), opensByDefault);
-        rows_.push_back(
-            {.key = process.key, .isOpen = open, .memberCount = process.threads.size()});
+        const bool open =
+            isOpen(arrangement_.openGroups, process.key,
+                   threadCount_ <= kMostThreadsShownFirst || &process == processes_.data());
+        rows_.push_back({.key = process.key,
+                         .depth = depth,
+                         .isOpen = open,
+                         .memberCount = process.threads.size()});
         if (open) {
             sortTracks(process.threads, arrangement_.order);
             for (const RankedTrack& thread : process.threads) {
-                rows_.push_back({.key = thread.key, .isNested = true});
+                rows_.push_back({.key = thread.key, .depth = depth + 1});
             }
+        }
+    }
+
+    void addCommands() {
+        struct RankedCommand : RankedTrack {
+            std::vector<RankedProcess*> processes;
+        };
+        std::vector<RankedCommand> commands;
+        std::map<CommandId, std::size_t> placeOf;
+        for (RankedProcess& process : processes_) {
+            const CommandId id = trace_.tasks.processes[process.key.process()].command;
+            if (placeOf.try_emplace(id, commands.size()).second) {
+                commands.push_back({{.key = TrackKey::ofCommand(id),
+                                     .isIdle = process.isIdle,
+                                     .name = process.name,
+                                     .number = process.number}});
+            }
+            RankedCommand& command = commands[placeOf[id]];
+            command.samples += process.samples;
+            command.first = std::min(command.first, process.first);
+            command.processes.push_back(&process);
+        }
+        sortTracks(commands, arrangement_.order);
+        for (const RankedCommand& command : commands) {
+            const bool isGroup = trace_.tasks.commands[command.key.command()].processCount > 1;
+            const bool open = !isGroup || isOpen(arrangement_.openGroups, command.key, false);
+            if (isGroup) {
+                rows_.push_back(
+                    {.key = command.key, .isOpen = open, .memberCount = command.processes.size()});
+            }
+            for (RankedProcess* process :
+                 std::span(command.processes).first(open ? command.processes.size() : 0)) {
+                addProcess(*process, isGroup ? 1 : 0);
+            }
+        }
+    }
+
+    /// An ancestor that has no track is shown all the same, and none of a circle is left out.
+    void addFamilies() {
+        const auto& all = trace_.tasks.processes;
+        IdVector<ProcessId, RankedProcess*> rankedOf(all.size());
+        IdVector<ProcessId, std::vector<ProcessId>> childrenOf(all.size());
+        IdVector<ProcessId, std::optional<ProcessId>> placedBy(all.size());
+        std::vector<ProcessId> roots;
+        for (RankedProcess& ranked : processes_) {
+            const ProcessId first = ranked.key.process();
+            rankedOf[first] = &ranked;
+            for (std::optional<ProcessId> id = first; id && !placedBy[*id]; id = all[*id].parent) {
+                placedBy[*id] = first;
+                const std::optional<ProcessId> parent = all[*id].parent;
+                (parent && placedBy[*parent] != first ? childrenOf[*parent] : roots).push_back(*id);
+            }
+        }
+        std::vector<std::pair<ProcessId, std::size_t>> pending;
+        const auto addLater = [&](const std::vector<ProcessId>& siblings, std::size_t depth) {
+            for (const ProcessId sibling : std::views::reverse(siblings)) {
+                pending.emplace_back(sibling, depth);
+            }
+        };
+        for (addLater(roots, 0); !pending.empty();) {
+            const auto [id, depth] = pending.back();
+            pending.pop_back();
+            if (rankedOf[id] != nullptr) {
+                addProcess(*rankedOf[id], depth);
+            } else if (!all[id].threads.empty()) {
+                rows_.push_back(
+                    {.key = TrackKey::ofThread(all[id].threads.front()), .depth = depth});
+            }
+            addLater(childrenOf[id], depth + 1);
         }
     }
 
@@ -206,6 +305,9 @@ std::string trackLabel(const Trace& trace, TrackKey track) {
         return trace.tasks.label(track.thread());
     case TrackKind::Process:
         return trace.tasks.label(track.process());
+    case TrackKind::Command:
+        return fmt::format("{} ×{}", trace.tasks.label(track.command()),
+                           formatCount(trace.tasks.commands[track.command()].processCount));
     case TrackKind::Other:
         break;
     }
@@ -220,6 +322,8 @@ std::string trackFilter(const Trace& trace, TrackKey track) {
         return fmt::format("tid == {}", trace.tasks.threads[track.thread()].tid);
     case TrackKind::Process:
         return fmt::format("pid == {}", trace.tasks.processes[track.process()].pid);
+    case TrackKind::Command:
+        return commandFilter(trace.tasks, track.command());
     case TrackKind::Other:
         break;
     }

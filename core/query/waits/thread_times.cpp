@@ -135,14 +135,9 @@ std::string headlineOfStates(const Scope& scope, const std::stop_token& stop) {
             return valueIf(span.isSelected(reading) && !spans.sources()[span.source]->isOfCpus,
                            span.track * kUseCount + indexOf(span.use));
         });
-    // Without a filter the key itself picks the rows, which spares a list of nearly all of them.
-    const std::optional<TimeRange>& range = scope.selection.range;
-    const RowSource states =
-        scope.selection.filter.empty()
-            ? RowSource{scope.profile, range, &spans, spans.rowsAround(range), {threadAndUse}}
-            : statesBy(scope, {threadAndUse}, stop);
-    const ResultTable sums =
-        runQuery({{states}, {{{}, Statistic::Sum, *spans.fields().find("duration")}}}, stop);
+    const ResultTable sums = runQuery({{looseSourceOf(scope, spans, {threadAndUse}, stop)},
+                                       {{{}, Statistic::Sum, *spans.fields().find("duration")}}},
+                                      stop);
     IdVector<TimeUse, Nanoseconds> times(kUseCount);
     std::set<std::uint64_t> threads;
     for (RowIndex row = 0; row < sums.size(); ++row) {

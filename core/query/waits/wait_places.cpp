@@ -60,7 +60,7 @@ WaitSite siteOf(const Profile& profile, StackId stack) {
             inKernel.push_back(function);
         }
     }
-    // Frame pointers often lead on past the outermost function, to addresses that mean nothing.
+    // The mark of a stack that was cut short is no place.
     while (!site.functions.empty() && !names.functions[site.functions.back()].binary) {
         site.functions.pop_back();
     }
@@ -78,7 +78,7 @@ std::string siteLabel(const Profile& profile, const WaitSite& site) {
     std::string label;
     for (const FunctionId function : site.functions) {
         label += label.empty() ? "" : " ← ";
-        appendFunctionLabel(label, *profile.trace, profile.names->functions[function]);
+        label += shownName(*profile.trace, profile.names->functions[function]);
     }
     return label;
 }

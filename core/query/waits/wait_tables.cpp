@@ -166,7 +166,7 @@ std::vector<Measure> measuresOfWaits(const SpanTable& waits) {
 ResultTable waitsByStack(const Scope& scope, const std::stop_token& stop) {
     const SpanTable& waits = weighedWaits(scope.trace());
     const auto channelOf = [](const Profile& profile, const WaitSite& site) {
-        return site.channel ? functionLabel(*profile.trace, profile.names->functions[*site.channel])
+        return site.channel ? shownName(*profile.trace, profile.names->functions[*site.channel])
                             : "";
     };
     const bool hasStates = waits.name() == kWaitsTable && hasSwitches(scope.trace());
@@ -221,10 +221,10 @@ Distribution waitLengths(const Scope& scope, const std::stop_token& stop) {
     const Field state =
         waits->fieldOf({}, [](const Span& span, const Reading&) { return span.name; });
     const Field length = waits->fieldOf({}, [](const Span& span, const Reading& reading) {
-        return valueIf(!span.doubts.isOpen(), span.duration(reading));
+        return valueIf(span.isSelected(reading) && !span.doubts.isOpen(), span.duration(reading));
     });
-    return distributionOf(sourceOf(scope, *waits, scope.selection, {state}, stop), length,
-                          kThreadStateCount, stop);
+    return distributionOf(looseSourceOf(scope, *waits, {state}, stop), length, kThreadStateCount,
+                          stop);
 }
 
 ResultTable longestWaits(const Scope& scope, std::optional<ValueRange> lengths,

@@ -83,8 +83,8 @@ std::optional<EventId> eventOfRunning(const Trace& trace, std::optional<EventId>
     if (wanted && measuresRunning(trace, trace.events[*wanted])) {
         return wanted;
     }
-    const std::vector<EventId> events =
-        trace.eventsWhere([&](const Event& event) { return measuresRunning(trace, event); });
+    const std::vector<EventId> events = trace.eventsWhere(
+        [&](const Event& event) { return !event.whole && measuresRunning(trace, event); });
     return events.empty() ? std::nullopt : std::optional(events.front());
 }
 

@@ -160,6 +160,19 @@ bool ElfFile::hasDwarf() const {
     return section(".debug_info") != nullptr || section(".zdebug_info") != nullptr;
 }
 
+Bytes ElfFile::unpacked(std::string_view name) {
+    const ElfSection* found = section(name);
+    if (found == nullptr || (found->header.sh_flags & SHF_COMPRESSED) == 0) {
+        return contents(found);
+    }
+    const auto held = lock();
+    unpackZstdSections();
+    elf_compress(found->handle, 0, 0);
+    const Elf_Data* data = elf_getdata(found->handle, nullptr);
+    return data == nullptr ? Bytes()
+                           : Bytes(static_cast<const std::byte*>(data->d_buf), data->d_size);
+}
+
 void ElfFile::unpackZstdSections() {
     // Later versions unpack them, and find no lines in sections that were unpacked here.
     if (_ELFUTILS_PREREQ(0, 189)) {

@@ -55,6 +55,8 @@ public:
     Elf* handle() { return elf_.get(); }
     /// Unpacks the zstd sections, which libelf does not know before version 0.189.
     void unpackZstdSections();
+    /// The contents of a section, decompressed; empty when there is none. It takes the lock itself.
+    Bytes unpacked(std::string_view name);
 
 private:
     void readSections();

@@ -2,7 +2,9 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/errors.h"
+#include "core/store/names.h"
 #include "core/symbols/files/this_machine.h"
+#include "core/symbols/text_lines.h"
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
@@ -26,6 +28,14 @@ Function* debuginfodFunction(const char* name) {
 }
 
 #define PERFSCOPE_DEBUGINFOD(name) debuginfodFunction<decltype(name)>(#name)
+
+/// The library takes its servers from the environment alone, so a client puts its own there.
+std::mutex urlsMutex;
+/// What the user had set, while a client has put its own there.
+std::string displacedUrls;
+int displacingClients = 0;
+/// Adding a variable could move the environment under another thread; changing one cannot.
+[[maybe_unused]] const int kHasUrlsVariable = setenv(DEBUGINFOD_URLS_ENV_VAR, "", 0);
 
 struct Transfer {
     Progress& progress;
@@ -53,24 +63,36 @@ int reportTransfer(debuginfod_client* client, long done, long total) noexcept {
 
 } // namespace
 
-bool wantsDebuginfod() {
-    return environmentValue(DEBUGINFOD_URLS_ENV_VAR).find_first_not_of(' ') != std::string::npos;
+std::string configuredDebuginfod() {
+    const std::scoped_lock lock(urlsMutex);
+    return std::string(withoutBlanks(
+        displacingClients > 0 ? displacedUrls : environmentValue(DEBUGINFOD_URLS_ENV_VAR)));
 }
 
 struct DebuginfodClient::State {
     std::unique_ptr<debuginfod_client, decltype(&debuginfod_end)> client;
 };
 
-DebuginfodClient::DebuginfodClient()
+DebuginfodClient::DebuginfodClient(const std::string& urls)
     : state_(new State{
           {PERFSCOPE_DEBUGINFOD(debuginfod_begin)(), PERFSCOPE_DEBUGINFOD(debuginfod_end)}}) {
     if (!state_->client) {
         throw Error("its client could not start");
     }
     PERFSCOPE_DEBUGINFOD(debuginfod_set_progressfn)(state_->client.get(), reportTransfer);
+    const std::scoped_lock lock(urlsMutex);
+    if (displacingClients++ == 0) {
+        displacedUrls = environmentValue(DEBUGINFOD_URLS_ENV_VAR);
+    }
+    setenv(DEBUGINFOD_URLS_ENV_VAR, urls.c_str(), 1);
 }
 
-DebuginfodClient::~DebuginfodClient() = default;
+DebuginfodClient::~DebuginfodClient() {
+    const std::scoped_lock lock(urlsMutex);
+    if (--displacingClients == 0) {
+        setenv(DEBUGINFOD_URLS_ENV_VAR, displacedUrls.c_str(), 1);
+    }
+}
 
 std::optional<std::filesystem::path> DebuginfodClient::fetch(DownloadKind kind, const BuildId& id,
                                                              const std::string& title,
@@ -91,6 +113,9 @@ std::optional<std::filesystem::path> DebuginfodClient::fetch(DownloadKind kind, 
         return path;
     }
     throwIfStopped(progress.stopToken());
+    if (descriptor == -EFBIG || descriptor == -ETIME) {
+        throw OverDownloadLimit(descriptor == -EFBIG ? "DEBUGINFOD_MAXSIZE" : "DEBUGINFOD_MAXTIME");
+    }
     if (errno = -descriptor; errno != ENOENT) {
         throw Error(systemErrorText());
     }

@@ -1,4 +1,4 @@
-// Downloads binaries and debug files by build id from the servers that DEBUGINFOD_URLS names.
+// Downloads binaries and debug files by build id from servers that the user has asked for.
 #pragma once
 
 #include "core/base/progress.h"
@@ -12,18 +12,24 @@ namespace perfscope {
 
 enum class DownloadKind { Executable, DebugInfo };
 
-/// Whether the user has set DEBUGINFOD_URLS. Without it, nothing here may be used.
-bool wantsDebuginfod();
+/// The servers of DEBUGINFOD_URLS; empty for none.
+std::string configuredDebuginfod();
+
+/// One file is too large or too slow, and others may still come. `what` names the limit.
+class OverDownloadLimit : public Error {
+public:
+    using Error::Error;
+};
 
 /// For one thread.
 class DebuginfodClient {
 public:
     /// Throws Error when libdebuginfod is not installed.
-    DebuginfodClient();
+    explicit DebuginfodClient(const std::string& urls);
     ~DebuginfodClient();
 
     /// The file in the client's cache; absent when no server has it. `title` names the stage.
-    /// Throws Cancelled, or Error when no server can be reached.
+    /// Throws Cancelled, OverDownloadLimit, or Error when no server can be reached.
     std::optional<std::filesystem::path> fetch(DownloadKind kind, const BuildId& id,
                                                const std::string& title, Progress& progress);
 

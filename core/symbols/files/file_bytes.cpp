@@ -31,6 +31,11 @@ std::optional<struct stat> regularFileStatus(const std::filesystem::path& path) 
     return isRegular ? std::optional(status) : std::nullopt;
 }
 
+Nanoseconds modificationTime(const struct stat& status) {
+    return static_cast<Nanoseconds>(status.st_mtim.tv_sec) * kNanosecondsPerSecond +
+           static_cast<Nanoseconds>(status.st_mtim.tv_nsec);
+}
+
 std::optional<std::string> readRegularFile(const std::filesystem::path& path) {
     const auto file = openRegular(path);
     if (!file) {

@@ -1,6 +1,7 @@
 // The contents of a binary, from disk or from memory.
 #pragma once
 
+#include "core/base/ids.h"
 #include "core/perfdata/byte_cursor.h"
 
 #include <sys/stat.h>
@@ -15,6 +16,9 @@ namespace perfscope {
 
 /// Absent unless the path names a regular file. Opens nothing.
 std::optional<struct stat> regularFileStatus(const std::filesystem::path& path);
+
+/// Since the epoch.
+Nanoseconds modificationTime(const struct stat& status);
 
 /// The whole of a regular file, also one of /proc or /sys; absent when it cannot be read.
 std::optional<std::string> readRegularFile(const std::filesystem::path& path);

@@ -10,12 +10,6 @@
 namespace perfscope {
 namespace {
 
-Nanoseconds modificationTime(const struct stat& status) {
-    constexpr Nanoseconds kSecond = 1'000'000'000;
-    return static_cast<Nanoseconds>(status.st_mtim.tv_sec) * kSecond +
-           static_cast<Nanoseconds>(status.st_mtim.tv_nsec);
-}
-
 /// When the recording ended, at the latest. Copying a trace changes its date but not its clock.
 std::optional<Nanoseconds> recordingEnd(const Trace& trace) {
     std::optional<Nanoseconds> end;
@@ -23,9 +17,9 @@ std::optional<Nanoseconds> recordingEnd(const Trace& trace) {
     if (trace.file.modified && stat(trace.file.path.c_str(), &status) == 0) {
         end = modificationTime(status);
     }
-    if (const auto& clock = trace.host.clock; clock && trace.span.end > clock->traceTime) {
-        end =
-            std::min(end.value_or(kNoTime), clock->sinceEpoch + trace.span.end - clock->traceTime);
+    if (const auto& clock = trace.host.clock; clock && trace.lastRecordTime > clock->traceTime) {
+        end = std::min(end.value_or(kNoTime),
+                       clock->sinceEpoch + trace.lastRecordTime - clock->traceTime);
     }
     return end;
 }
@@ -61,7 +55,16 @@ public:
         : finder_(finder), binary_(binary) {}
 
     BinaryFiles run() {
+        // Without an id, our own file at that path would pass for a container's.
+        const bool isUsersChoice =
+            !finder_.places_.options().symfs.empty() || !finder_.places_.located(binary_).empty();
+        if (binary_.buildId.empty() && !isUsersChoice) {
+            tryProcessRoots();
+        }
         tryPlaces(finder_.places_.ofCode(binary_));
+        if (!found_.code) {
+            tryProcessRoots();
+        }
         if (binary_.kind == BinaryKind::Vdso && !found_.code) {
             tryOwnVdso();
         }
@@ -78,6 +81,12 @@ public:
             code != nullptr ? code->contents(code->section(".gnu_debuglink")) : Bytes();
         tryPlaces(
             finder_.places_.ofDebugFile(binary_, knownId(), std::string(textBeforeNul(link))));
+        if (found_.code && !found_.debug->hasSymbolTable()) {
+            for (const std::filesystem::path& root :
+                 finder_.rootsWith(binary_.mappers, binary_.path)) {
+                tryPlaces(SearchPlaces::ofDebugFileUnder(root, knownId()));
+            }
+        }
         conclude();
         return std::move(found_);
     }
@@ -97,12 +106,21 @@ private:
             // The build-id cache holds hard links, so several places can be one file.
             if (status && seen_.emplace(status->st_dev, status->st_ino).second) {
                 const auto elf = elfOrPackedElf(FileBytes::open(place.path), binary_.kind);
-                if (!elf && place.trust != Trust::OnlyById && binary_.kind != BinaryKind::Kernel) {
+                if (!elf &&
+                    (place.trust == Trust::UnlessDifferent || place.trust == Trust::UsersWord) &&
+                    binary_.kind != BinaryKind::Kernel) {
                     reject(SymbolStatus::Missing,
                            place.path.string() + " cannot be read as an ELF file.");
                 }
-                consider(elf, place.trust, modificationTime(*status));
+                consider(elf, place.trust, *status);
             }
+        }
+    }
+
+    void tryProcessRoots() {
+        for (const std::filesystem::path& root : finder_.rootsWith(binary_.mappers, binary_.path)) {
+            tryPlaces(
+                {{root / std::filesystem::path(binary_.path).relative_path(), Trust::ByIdOrInode}});
         }
     }
 
@@ -116,8 +134,9 @@ private:
                  isSame && binary_.buildId.empty() ? Trust::UsersWord : Trust::OnlyById);
     }
 
-    void consider(const std::shared_ptr<ElfFile>& file, Trust trust, Nanoseconds modified = 0) {
-        if (!file || !accepts(*file, trust, modified)) {
+    void consider(const std::shared_ptr<ElfFile>& file, Trust trust,
+                  const struct stat& status = {}) {
+        if (!file || !accepts(*file, trust, status)) {
             return;
         }
         if (!found_.code && file->hasCode()) {
@@ -128,7 +147,7 @@ private:
         }
     }
 
-    bool accepts(const ElfFile& file, Trust trust, Nanoseconds modified) {
+    bool accepts(const ElfFile& file, Trust trust, const struct stat& status) {
         if (found_.code) {
             return knownId().empty() ? fitsDebugLink(file, *found_.code)
                                      : isSameBuild(knownId(), file.buildId());
@@ -140,19 +159,21 @@ private:
         if (found_.debug && !found_.debug->buildId().empty()) {
             return isSameBuild(found_.debug->buildId(), file.buildId());
         }
-        if (trust == Trust::OnlyById) {
+        if (trust == Trust::OnlyById ||
+            (trust == Trust::ByIdOrInode && status.st_ino != binary_.inode)) {
             return false;
         }
-        if (const std::string reason = objection(file, trust, modified); !reason.empty()) {
+        if (const std::string reason = objection(file, trust, status); !reason.empty()) {
             reject(SymbolStatus::Mismatched, fmt::format("{} {}.", file.file().name(), reason));
             return false;
         }
-        found_.status = SymbolStatus::Unverified;
+        found_.status =
+            trust == Trust::ByIdOrInode ? SymbolStatus::Verified : SymbolStatus::Unverified;
         return true;
     }
 
     /// Why a file that does not have the recorded id must not be used; empty when it may be.
-    std::string objection(const ElfFile& file, Trust trust, Nanoseconds modified) const {
+    std::string objection(const ElfFile& file, Trust trust, const struct stat& status) const {
         if (!binary_.buildId.empty() && !(file.buildId().empty() && trust == Trust::UsersWord)) {
             return fmt::format("is another build: its id is {}, and the recorded one is {}",
                                file.buildId().empty() ? "absent" : file.buildId(), binary_.buildId);
@@ -163,15 +184,24 @@ private:
         if (trust == Trust::UsersWord) {
             return {};
         }
-        if (modified > finder_.recordedAt_.value_or(kNoTime) ||
+        const bool fits =
+            binary_.kind == BinaryKind::File && fitsMappings(file.layout(), binary_.code);
+        if (trust == Trust::IfItFits) {
+            return fits ? "" : "does not fit what was mapped";
+        }
+        if (modificationTime(status) > finder_.recordedAt_.value_or(kNoTime) ||
             binary_.path.ends_with("(deleted)")) {
             return "was modified after the recording, which has no build id for it";
         }
-        const bool fits =
-            binary_.kind == BinaryKind::File && fitsMappings(file.layout(), binary_.code);
-        return fits || mayBeThisHost(finder_.host_)
+        if (fits) {
+            return {};
+        }
+        if (!mayBeThisHost(finder_.host_)) {
+            return "does not fit what was mapped on " + finder_.host_.hostName;
+        }
+        return binary_.inode == 0 || binary_.inode == status.st_ino
                    ? ""
-                   : "does not fit what was mapped on " + finder_.host_.hostName;
+                   : "is not the file that was mapped, which may have lain in a container";
     }
 
     void reject(SymbolStatus status, std::string problem) {
@@ -207,12 +237,35 @@ private:
 FileFinder::FileFinder(const Trace& trace, SymbolOptions options)
     : places_(std::move(options), trace.file.path, trace.host.kernelRelease),
       host_(trace.host),
-      recordedAt_(recordingEnd(trace)) {
+      recordedAt_(recordingEnd(trace)),
+      livePids_(livePids()) {
     for (const Binary& binary : trace.spaces.binaries) {
         if (!binary.buildId.empty()) {
             buildIds_.insert(binary.buildId);
         }
     }
+}
+
+std::vector<std::filesystem::path> FileFinder::rootsWith(std::span<const std::int32_t> pids,
+                                                         const std::filesystem::path& file) const {
+    std::vector<std::filesystem::path> roots;
+    if (!mayBeThisHost(host_)) {
+        return roots;
+    }
+    std::set<std::pair<dev_t, ino_t>> seen;
+    if (const auto ours = regularFileStatus(file)) {
+        seen.emplace(ours->st_dev, ours->st_ino);
+    }
+    for (const std::int32_t pid : pids) {
+        const std::filesystem::path root = fmt::format("/proc/{}/root", pid);
+        if (const auto theirs = livePids_.contains(pid)
+                                    ? regularFileStatus(root / file.relative_path())
+                                    : std::nullopt;
+            theirs && seen.emplace(theirs->st_dev, theirs->st_ino).second) {
+            roots.push_back(root);
+        }
+    }
+    return roots;
 }
 
 BinaryFiles FileFinder::find(const RecordedBinary& binary) const {

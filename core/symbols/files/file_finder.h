@@ -18,6 +18,11 @@ struct RecordedBinary : Binary {
     std::vector<Mapping> code;
     /// Files that a debuginfod server gave for it.
     std::vector<std::filesystem::path> downloaded;
+    /// These three are about the process of anonymous code. Another may have had the same inner
+    /// pid, in another namespace.
+    std::optional<std::int32_t> innerPid;
+    bool sharesInnerPid = false;
+    bool hasExited = false;
 };
 
 struct BinaryFiles {
@@ -39,6 +44,14 @@ public:
     const SearchPlaces& places() const { return places_; }
     const HostFacts& host() const { return host_; }
 
+    /// When the recording ended at the latest, since the epoch; absent when the trace gives no
+    /// hint.
+    std::optional<Nanoseconds> recordedAt() const { return recordedAt_; }
+    /// Where `file` lies for those of these processes that still live and see another file there
+    /// than we do.
+    std::vector<std::filesystem::path> rootsWith(std::span<const std::int32_t> pids,
+                                                 const std::filesystem::path& file) const;
+
     BinaryFiles find(const RecordedBinary& binary) const;
     /// The dwz file that `debug` refers to, or null.
     std::shared_ptr<ElfFile> findSharedDwarf(const RecordedBinary& binary,
@@ -53,8 +66,9 @@ private:
 
     SearchPlaces places_;
     HostFacts host_;
-    /// Since the epoch; absent when the trace gives no hint.
+
     std::optional<Nanoseconds> recordedAt_;
+    std::set<std::int32_t> livePids_;
     std::set<BuildId> buildIds_;
     mutable std::mutex bundleMutex_;
     mutable std::optional<BundledFiles> bundle_;

@@ -24,7 +24,7 @@ path recordedPath(const Binary& binary) {
 
 /// What debuginfod gave earlier serves at once, and so also for unwinding.
 void addDownloaded(std::vector<Place>& places, const BuildId& id, std::string_view member) {
-    if (id.empty() || !wantsDebuginfod()) {
+    if (id.empty()) {
         return;
     }
     path cache = environmentValue("DEBUGINFOD_CACHE_PATH");
@@ -93,7 +93,7 @@ void SearchPlaces::addRecordedPath(std::vector<Place>& places, const path& file)
     // With --symfs the trace comes from another root, so this root's file is just a namesake.
     places.push_back({file, options_.symfs.empty() ? Trust::UnlessDifferent : Trust::OnlyById});
     if (!options_.symfs.empty()) {
-        places.push_back({options_.symfs / file.filename()});
+        places.push_back({options_.symfs / file.filename(), Trust::IfItFits});
     }
     places.push_back({trace_.parent_path() / file.filename()});
 }
@@ -164,6 +164,18 @@ std::vector<Place> SearchPlaces::ofJitLog(const Binary& binary, const path& file
     places.push_back({trace_.parent_path() / file.filename(), Trust::UnlessDifferent});
     places.push_back({file, Trust::UnlessDifferent});
     return places;
+}
+
+path SearchPlaces::ofSavedKernelFile(std::string_view name) const {
+    return (trace_.filename() == "data" && regularFileStatus(trace_) ? trace_.parent_path()
+                                                                     : trace_) /
+           "kcore_dir" / name;
+}
+
+std::vector<Place> SearchPlaces::ofDebugFileUnder(const path& root, const BuildId& id) {
+    return id.empty() ? std::vector<Place>()
+                      : std::vector<Place>{
+                            {root / kDebugRoot.relative_path() / (buildIdPath(id) + ".debug")}};
 }
 
 std::vector<Place> SearchPlaces::ofBundles() const {

@@ -15,6 +15,10 @@ enum class Trust {
     OnlyById,
     /// It lies at the recorded path: nothing may say that it differs.
     UnlessDifferent,
+    /// It has the binary's file name: its code must also have the size that was mapped.
+    IfItFits,
+    /// It lies under the root of a live process: the recorded id, or else the recorded inode.
+    ByIdOrInode,
     /// The user supplied it: only another build id or architecture rules it out.
     UsersWord,
 };
@@ -43,6 +47,11 @@ public:
     /// A jitdump or a perf map, which the runtime wrote at `file`.
     std::vector<Place> ofJitLog(const Binary& binary, const std::filesystem::path& file) const;
     std::vector<Place> ofBundles() const;
+    /// A file that `perf record --kcore` put with the trace, if it did.
+    std::filesystem::path ofSavedKernelFile(std::string_view name) const;
+    /// The debug files below the root of a process.
+    static std::vector<Place> ofDebugFileUnder(const std::filesystem::path& root,
+                                               const BuildId& id);
 
 private:
     void addCached(std::vector<Place>& places, const std::string& recorded, const BuildId& id,

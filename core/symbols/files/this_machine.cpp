@@ -1,7 +1,9 @@
 #include "core/symbols/files/this_machine.h"
 
 #include "core/symbols/elf/elf_file.h"
+#include "core/symbols/text_lines.h"
 
+#include <absl/strings/numbers.h>
 #include <fmt/format.h>
 #include <link.h>
 #include <sys/auxv.h>
@@ -40,6 +42,29 @@ bool mayBeThisHost(const HostFacts& host) {
 bool namesRunningKernel(const HostFacts& host) {
     const utsname system = ownSystem();
     return host.hostName == system.nodename && host.kernelRelease == system.release;
+}
+
+std::set<std::int32_t> livePids() {
+    std::set<std::int32_t> pids;
+    std::error_code absent;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc", absent)) {
+        if (std::int32_t pid = 0; absl::SimpleAtoi(entry.path().filename().native(), &pid)) {
+            pids.insert(pid);
+        }
+    }
+    return pids;
+}
+
+std::optional<std::int32_t> innerPidOf(std::int32_t pid) {
+    std::int32_t inner = pid;
+    forEachLine(readRegularFile(fmt::format("/proc/{}/status", pid)).value_or(""),
+                [&](std::string_view line) {
+                    if (line.starts_with("NSpid:") &&
+                        !absl::SimpleAtoi(std::string(line.substr(line.rfind('\t') + 1)), &inner)) {
+                        inner = pid;
+                    }
+                });
+    return inner == pid ? std::nullopt : std::optional(inner);
 }
 
 std::shared_ptr<FileBytes> ownVdso() {

@@ -4,6 +4,8 @@
 #include "core/perfdata/host_facts.h"
 #include "core/symbols/files/file_bytes.h"
 
+#include <set>
+
 namespace perfscope {
 
 /// Empty when the kernel does not tell.
@@ -14,6 +16,10 @@ BuildId runningModuleBuildId(std::string_view module);
 bool mayBeThisHost(const HostFacts& host);
 /// Whether the trace gives this machine's name and the release of its running kernel.
 bool namesRunningKernel(const HostFacts& host);
+
+std::set<std::int32_t> livePids();
+/// The pid of a live process in its own pid namespace; absent when that is ours.
+std::optional<std::int32_t> innerPidOf(std::int32_t pid);
 
 /// A copy of this process's vDSO, or null.
 std::shared_ptr<FileBytes> ownVdso();

@@ -28,7 +28,7 @@ bool sharesClock(const Trace& trace, const Jitdump& dump) {
 } // namespace
 
 void mapJitCode(Trace& trace, TaskHistory& tasks, const Recording& recording,
-                const SearchPlaces& places) {
+                const SymbolOptions& options) {
     AddressSpaces& spaces = trace.spaces;
     for (const BinaryId id : spaces.binaries.ids()) {
         const Binary& binary = spaces.binaries[id];
@@ -37,7 +37,8 @@ void mapJitCode(Trace& trace, TaskHistory& tasks, const Recording& recording,
         if (marker == nullptr) {
             continue;
         }
-        const JitLog log = findJitLog(binary, places);
+        const JitLog log = findJitLog(binary, FileFinder(trace, options));
+        trace.codeBehindStacks[id] = log.file ? log.file->name() : "";
         if (!log.file) {
             trace.notices.add(Severity::Warning,
                               "A runtime wrote a jit-PID.dump that was not found at its recorded "

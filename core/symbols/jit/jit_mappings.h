@@ -10,6 +10,6 @@ namespace perfscope {
 
 /// Each compiled function becomes a mapping of the dump, at the offset of its code there.
 void mapJitCode(Trace& trace, TaskHistory& tasks, const Recording& recording,
-                const SearchPlaces& places);
+                const SymbolOptions& options);
 
 } // namespace perfscope

@@ -3,6 +3,7 @@
 
 #include "core/symbols/binary_symbols.h"
 #include "core/symbols/files/file_bytes.h"
+#include "core/symbols/files/file_finder.h"
 #include "core/symbols/files/search_places.h"
 #include "core/symbols/jit/jitdump.h"
 
@@ -15,12 +16,12 @@ struct JitLog {
 };
 
 /// `marker` is the mapping of the dump itself.
-JitLog findJitLog(const Binary& marker, const SearchPlaces& places);
+JitLog findJitLog(const Binary& marker, const FileFinder& finder);
 
 /// A function's offset is that of its code in the dump.
 BinarySymbols jitLogSymbols(const JitLog& log);
 
 /// From the perf-PID.map of the process that mapped this anonymous memory.
-BinarySymbols perfMapSymbols(const Binary& memory, const SearchPlaces& places);
+BinarySymbols perfMapSymbols(const RecordedBinary& memory, const FileFinder& finder);
 
 } // namespace perfscope

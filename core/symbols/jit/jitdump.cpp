@@ -19,7 +19,7 @@ constexpr std::size_t kPidAndTidSize = 8;
 constexpr std::uint32_t kV8Padding = 0xDEADBEEF;
 constexpr std::uint64_t kV8LineShift = 0x40;
 
-enum class JitRecord : std::uint32_t { Load, Move, DebugInfo };
+enum class JitRecord : std::uint32_t { Load, Move, DebugInfo, Close, Unwinding };
 
 class JitdumpParser {
 public:
@@ -41,6 +41,11 @@ public:
         case JitRecord::DebugInfo:
             readLines(body);
             break;
+        case JitRecord::Unwinding:
+            readFrameTable(body);
+            break;
+        case JitRecord::Close:
+            break;
         }
     }
 
@@ -52,6 +57,7 @@ private:
         const std::uint64_t serial = body.u64();
         JitFunction function{.name = body.terminatedText(), .size = size};
         function.codeOffset = static_cast<FileOffset>(body.take(size).data() - file_.data());
+        function.frameTable = std::exchange(frameTable_, {});
         if (linesAddress_ == address) {
             function.lines = std::exchange(lines_, {});
         }
@@ -78,6 +84,15 @@ private:
         } catch (const Truncated&) {
             lines_.clear();
         }
+    }
+
+    /// So does this. An index of the table follows it.
+    void readFrameTable(ByteCursor& body) {
+        const std::uint64_t size = body.u64();
+        const std::uint64_t indexSize = body.u64();
+        body.skip(sizeof(std::uint64_t)); // mapped size
+        frameTable_ = body.rest().first(
+            std::min<std::uint64_t>(size - std::min(size, indexSize), body.remaining()));
     }
 
     std::vector<JitLine> lineEntries(ByteCursor& body) const {
@@ -108,6 +123,7 @@ private:
     absl::flat_hash_map<std::uint64_t, std::size_t> bySerial_;
     Address linesAddress_ = 0;
     std::vector<JitLine> lines_;
+    Bytes frameTable_;
 };
 
 } // namespace

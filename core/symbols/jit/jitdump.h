@@ -23,6 +23,8 @@ struct JitFunction {
     FileOffset codeOffset = 0;
     std::uint64_t size = 0;
     std::vector<JitLine> lines;
+    /// Its own .eh_frame; empty where the runtime logged none.
+    Bytes frameTable;
 };
 
 struct JitPlacement {

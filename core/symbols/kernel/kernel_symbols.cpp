@@ -97,6 +97,19 @@ const KernelSymbols::List& KernelSymbols::supplied() const {
     });
 }
 
+const KernelSymbols::List& KernelSymbols::saved() const {
+    return saved_.get([&] {
+        const auto file = FileBytes::open(finder_.places().ofSavedKernelFile("kallsyms"));
+        return file ? parse(asText(file->bytes()), file->name(), SymbolStatus::Verified) : List{};
+    });
+}
+
+const std::shared_ptr<ElfFile>& KernelSymbols::memory() const {
+    return memory_.get([&] {
+        return ElfFile::from(FileBytes::open(finder_.places().ofSavedKernelFile("kcore")));
+    });
+}
+
 const KernelSymbols::List& KernelSymbols::cached() const {
     return cached_.get([&] {
         // The copy may be from another boot, so it is of no use without the means to relocate it.
@@ -157,6 +170,9 @@ BinarySymbols KernelSymbols::ofKernel(const FindFiles& findFiles) const {
     if (!supplied().explanation.empty()) {
         return supplied().ofKernel();
     }
+    if (saved().symbols) {
+        return saved().ofKernel();
+    }
     if (cached().symbols) {
         return cached().ofKernel();
     }
@@ -190,6 +206,9 @@ BinarySymbols KernelSymbols::ofModule(const RecordedBinary& module,
                 list.explanation};
     };
     if (BinarySymbols found = from(supplied(), true, SymbolStatus::Unverified); found.table) {
+        return found;
+    }
+    if (BinarySymbols found = from(saved(), false, SymbolStatus::Unverified); found.table) {
         return found;
     }
     const BuildId loadedId = runningModuleBuildId(name);

@@ -22,6 +22,9 @@ public:
     BinarySymbols ofKernel(const FindFiles& findFiles) const;
     BinarySymbols ofModule(const RecordedBinary& module, const FindFiles& findFiles) const;
 
+    /// The copy of /proc/kcore that lies with the trace, or null.
+    const std::shared_ptr<ElfFile>& memory() const;
+
 private:
     /// A list that belongs to the recorded kernel, or the reason why this one does not.
     struct List {
@@ -36,6 +39,7 @@ private:
 
     List parse(std::string_view text, const std::string& name, SymbolStatus status) const;
     const List& supplied() const;
+    const List& saved() const;
     const List& cached() const;
     const List& running() const;
 
@@ -44,6 +48,8 @@ private:
     Lazy<List> supplied_;
     Lazy<List> cached_;
     Lazy<List> running_;
+    Lazy<List> saved_;
+    Lazy<std::shared_ptr<ElfFile>> memory_;
 };
 
 /// Where the recorded addresses of a kernel lie in its vmlinux.

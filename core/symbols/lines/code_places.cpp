@@ -39,13 +39,15 @@ void renumber(const WantedUnit& unit, const std::vector<std::uint32_t>& files,
     }
 }
 
-void readDwarfPlaces(ElfFile& debug, ElfFile* shared, std::span<const WantedAddress> addresses,
+void readDwarfPlaces(const BinaryImage& image, std::span<const WantedAddress> addresses,
                      CodePlaces& result, const std::stop_token& stop) {
+    const SplitFiles splitFiles(image);
     std::vector<std::unique_ptr<UnitReader>> readers(workerCount());
     const auto ownReader = [&]() -> UnitReader& {
         std::unique_ptr<UnitReader>& reader = readers[workerIndex()];
         if (!reader) {
-            reader = std::make_unique<UnitReader>(debug, shared);
+            reader = std::make_unique<UnitReader>(*image.files().debug, image.sharedDwarf().get(),
+                                                  splitFiles);
         }
         return *reader;
     };
@@ -64,6 +66,7 @@ void readDwarfPlaces(ElfFile& debug, ElfFile* shared, std::span<const WantedAddr
         if (!readers[worker]) {
             continue;
         }
+        result.missingSplitCount += readers[worker]->missingSplitCount();
         const auto files = result.files.addAll(readers[worker]->files());
         const auto functions = result.functions.addAll(readers[worker]->functions());
         for (std::size_t index = 0; index < units.size(); ++index) {
@@ -119,7 +122,7 @@ CodePlaces readCodePlaces(const BinaryImage& image, std::span<const FileOffset> 
         }
     }
     std::ranges::sort(addresses, {}, &WantedAddress::address);
-    readDwarfPlaces(*files.debug, shared.get(), addresses, result, stop);
+    readDwarfPlaces(image, addresses, result, stop);
     return result;
 }
 

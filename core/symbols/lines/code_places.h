@@ -45,6 +45,8 @@ struct CodePlaces {
     NumberedTexts functions;
     /// Why debug information that exists cannot be used.
     std::string problem;
+    /// The units that lack their inlined functions, since their .dwo file was not found.
+    std::size_t missingSplitCount = 0;
 };
 
 /// Reads only the compilation units that hold the offsets, in parallel. Throws Cancelled.

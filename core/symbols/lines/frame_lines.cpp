@@ -1,7 +1,10 @@
 #include "core/symbols/lines/frame_lines.h"
 
 #include "core/base/parallel.h"
+#include "core/base/text.h"
 #include "core/symbols/lines/code_places.h"
+
+#include <fmt/format.h>
 
 #include <numeric>
 
@@ -32,7 +35,8 @@ PlacesOfGroup readGroup(const Trace& trace, const FramesOfBinary& group, const B
 }
 
 /// Numbers the functions in the order of the frames, and not in the one that threads met them in.
-void addInlinedFunctions(const FramesOfBinary& group, const PlacesOfGroup& found, Names& names) {
+void addInlinedFunctions(const FramesOfBinary& group, const PlacesOfGroup& found,
+                         std::span<const std::uint32_t> fileNumbers, Names& names) {
     const std::vector<std::string>& texts = found.code.functions.texts();
     std::vector<std::optional<FunctionId>> ids(texts.size());
     for (std::size_t index = 0; index < group.frames.size(); ++index) {
@@ -44,6 +48,9 @@ void addInlinedFunctions(const FramesOfBinary& group, const PlacesOfGroup& found
                     {.name = texts[call.function], .binary = group.binary, .inlined = true});
             }
             names.inlinedFunctions[--end] = *id;
+            if (call.callSite.line != 0) {
+                names.inlinedCalls[end] = {fileNumbers[call.callSite.file], call.callSite.line};
+            }
         }
     }
 }
@@ -83,8 +90,18 @@ void addLines(const Trace& trace, std::span<const FramesOfBinary> groups,
     std::partial_sum(names.inlinedStart.begin(), names.inlinedStart.end(),
                      names.inlinedStart.begin());
     names.inlinedFunctions.resize(names.inlinedStart.back());
+    names.inlinedCalls.resize(names.inlinedStart.back());
     for (std::size_t group = 0; group < groups.size(); ++group) {
-        addInlinedFunctions(groups[group], found[group], names);
+        addInlinedFunctions(groups[group], found[group], files.addAll(found[group].code.files),
+                            names);
+        if (const std::size_t count = found[group].code.missingSplitCount; count > 0) {
+            names.notices.push_back(
+                {Severity::Warning,
+                 fmt::format("{} lacks its inlined functions in {}: no .dwo file or .dwp package "
+                             "was found for that. Put them beside the binary.",
+                             baseName(trace.spaces.binaries[groups[group].binary].path),
+                             formatCount(count, "compilation unit"))});
+        }
     }
 }
 

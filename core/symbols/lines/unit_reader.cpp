@@ -1,6 +1,7 @@
 #include "core/symbols/lines/unit_reader.h"
 
 #include "core/symbols/lines/entry_names.h"
+#include "core/symbols/lines/split_unit.h"
 
 #include <dwarf.h>
 
@@ -12,13 +13,11 @@ namespace {
 
 using WantedSpan = std::span<const WantedAddress>;
 
-/// Calls `visit` with the addresses that lie in each of the entry's ranges, if any do.
+/// Calls `visit` with the addresses that lie in each of the entry's ranges, if any do. `split` is
+/// the entry's unit, if that is one.
 template <typename Visit>
-void forAddressesIn(Dwarf_Die& entry, WantedSpan addresses, Visit visit) {
-    Dwarf_Addr base = 0;
-    Dwarf_Addr start = 0;
-    Dwarf_Addr end = 0;
-    for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) {
+void forAddressesIn(Dwarf_Die& entry, const SplitUnit* split, WantedSpan addresses, Visit visit) {
+    const auto visitRange = [&](Address start, Address end) {
         const auto first = std::ranges::lower_bound(addresses, start, {}, &WantedAddress::address);
         const auto last =
             std::ranges::lower_bound(first, addresses.end(), end, {}, &WantedAddress::address);
@@ -26,6 +25,18 @@ void forAddressesIn(Dwarf_Die& entry, WantedSpan addresses, Visit visit) {
         if (first != last && start != 0) {
             visit(WantedSpan(first, last));
         }
+    };
+    if (split != nullptr && dwarf_hasattr(&entry, DW_AT_ranges) != 0) {
+        for (const auto& [start, end] : split->listedRanges(entry)) {
+            visitRange(start, end);
+        }
+        return;
+    }
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) {
+        visitRange(start, end);
     }
 }
 
@@ -57,11 +68,15 @@ public:
     }
 
     void readInlinedCalls(WantedSpan addresses) {
-        // With split DWARF, the unit is a skeleton and its entries lie in a .dwo file.
-        Dwarf_Die split{};
         std::uint8_t type = 0;
-        dwarf_cu_info(unit_.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr);
-        Dwarf_Die& root = type == DW_UT_skeleton && split.cu != nullptr ? split : unit_;
+        dwarf_cu_info(unit_.cu, nullptr, &type, nullptr, nullptr, nullptr, nullptr, nullptr);
+        if (type == DW_UT_skeleton) {
+            split_ = SplitUnit::find(reader_.splitFiles_, reader_.debug_, unit_);
+            reader_.missingSplitCount_ += split_ ? 0 : 1;
+            // Its entries may lie where those of a file that has been closed did.
+            reader_.functionByOrigin_.clear();
+        }
+        Dwarf_Die& root = split_ ? split_->root() : unit_;
         dwarf_getsrcfiles(&unit_, &fileTable_, nullptr);
         // Most of a unit describes types, and only local classes have code among those entries.
         pending_.assign(addresses.begin(), addresses.end());
@@ -105,7 +120,7 @@ private:
 
     void readFunction(Dwarf_Die& function) {
         std::vector<WantedAddress> inside;
-        forAddressesIn(function, pending_, [&](WantedSpan found) {
+        forAddressesIn(function, split_.get(), pending_, [&](WantedSpan found) {
             inside.insert(inside.end(), found.begin(), found.end());
         });
         if (inside.empty()) {
@@ -136,7 +151,7 @@ private:
     /// Returns whether the call holds any of the addresses.
     bool noteCall(Dwarf_Die& entry, WantedSpan addresses, std::size_t level) {
         std::optional<InlinedCall> call;
-        forAddressesIn(entry, addresses, [&](WantedSpan found) {
+        forAddressesIn(entry, split_.get(), addresses, [&](WantedSpan found) {
             if (!call) {
                 const char* file = dwarf_filesrc(fileTable_, dwarfNumber(entry, DW_AT_call_file),
                                                  nullptr, nullptr);
@@ -154,6 +169,7 @@ private:
 
     UnitReader& reader_;
     Dwarf_Die unit_;
+    std::unique_ptr<SplitUnit> split_;
     std::filesystem::path folder_;
     Dwarf_Files* fileTable_ = nullptr;
     absl::flat_hash_map<const char*, std::uint32_t> fileByName_;
@@ -161,7 +177,8 @@ private:
     std::vector<WantedAddress> pending_;
 };
 
-UnitReader::UnitReader(ElfFile& debug, ElfFile* shared) : dwarf_(openDwarf(debug)) {
+UnitReader::UnitReader(ElfFile& debug, ElfFile* shared, const SplitFiles& splitFiles)
+    : debug_(debug), splitFiles_(splitFiles), dwarf_(openDwarf(debug)) {
     if (shared != nullptr && dwarf_) {
         shared_ = openDwarf(*shared);
         dwarf_setalt(dwarf_.get(), shared_.get());
@@ -176,7 +193,7 @@ std::vector<WantedUnit> UnitReader::divide(WantedSpan addresses) const {
     for (Dwarf_CU* unit = nullptr;
          dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &root, nullptr) == 0;) {
         WantedUnit wanted{.offset = dwarf_dieoffset(&root)};
-        forAddressesIn(root, addresses, [&](WantedSpan found) {
+        forAddressesIn(root, nullptr, addresses, [&](WantedSpan found) {
             for (const WantedAddress& address : found) {
                 // Each unit that instantiates a template may claim the one copy that was kept.
                 if (auto taken = isTaken[&address - addresses.data()]; !taken) {

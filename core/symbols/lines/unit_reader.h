@@ -3,6 +3,7 @@
 
 #include "core/symbols/elf/dwarf_handle.h"
 #include "core/symbols/lines/code_places.h"
+#include "core/symbols/lines/split_files.h"
 
 namespace perfscope {
 
@@ -21,13 +22,15 @@ struct WantedUnit {
 class UnitReader {
 public:
     /// `shared` is the dwz file that `debug` refers to, or null.
-    UnitReader(ElfFile& debug, ElfFile* shared);
+    UnitReader(ElfFile& debug, ElfFile* shared, const SplitFiles& splitFiles);
 
     bool isOpen() const { return dwarf_ != nullptr; }
     /// Divides ascending addresses among the units that hold them.
     std::vector<WantedUnit> divide(std::span<const WantedAddress> addresses) const;
     void read(const WantedUnit& unit);
 
+    /// The units that it has read whose .dwo file was not found.
+    std::size_t missingSplitCount() const { return missingSplitCount_; }
     const NumberedTexts& files() const { return files_; }
     const NumberedTexts& functions() const { return functions_; }
 
@@ -36,6 +39,9 @@ private:
 
     std::uint32_t functionOf(Dwarf_Die& inlinedCall);
 
+    ElfFile& debug_;
+    const SplitFiles& splitFiles_;
+    std::size_t missingSplitCount_ = 0;
     DwarfHandle shared_{nullptr, &dwarf_end};
     DwarfHandle dwarf_;
     NumberedTexts files_;

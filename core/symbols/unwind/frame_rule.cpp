@@ -150,6 +150,12 @@ void FrameState::restorePushed(const FrameRule& rule, Address cfa) {
     }
 }
 
+bool FrameState::isPastDump(const FrameRule& rule) const {
+    // A rule that cannot even be worked out wanted a register or a word that was saved out there.
+    const std::optional<Address> cfa = apply(rule, rule.cfa, 0);
+    return !cfa || (*cfa >= stackStart_ && !apply(rule, rule.returnAddress, *cfa));
+}
+
 [[gnu::flatten]] bool FrameState::step(const FrameRule& rule) {
     const std::optional<Address> cfa = apply(rule, rule.cfa, 0);
     const std::optional<Address> target =

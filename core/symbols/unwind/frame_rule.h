@@ -76,6 +76,8 @@ public:
 
     /// Becomes the caller's frame. False when the dump or the registers do not hold it.
     bool step(const FrameRule& rule);
+    /// Whether the step failed because the dump ends too soon.
+    bool isPastDump(const FrameRule& rule) const;
 
 private:
     void set(RegisterSlot slot, std::optional<std::uint64_t> value);

@@ -1,6 +1,7 @@
 #include "core/symbols/unwind/frame_rules.h"
 
 #include "core/base/text.h"
+#include "core/symbols/elf/borrowed_elf.h"
 
 #include <dwarf.h>
 
@@ -162,6 +163,26 @@ FrameRule armSignalRule(const UnwindArchitecture& architecture) {
     return rule;
 }
 
+/// The table is about the one function, whatever address it claims for it.
+std::optional<FrameRule> ruleInJitLog(const JitLog& log, FileOffset offset,
+                                      const UnwindArchitecture& architecture) {
+    const JitFunction* function = log.file ? log.dump.functionAt(offset) : nullptr;
+    if (function == nullptr) {
+        return std::nullopt;
+    }
+    const FrameEntries entries(
+        {function->frameTable, BorrowedElf::kAddress, architecture.elfMachine, log.dump.byteOrder});
+    if (entries.all().empty()) {
+        return std::nullopt;
+    }
+    const BorrowedElf elf(architecture.elfMachine, log.dump.byteOrder,
+                          std::array{BorrowedElf::Section{".eh_frame", function->frameTable}});
+    const std::unique_ptr<Dwarf_CFI, decltype(&dwarf_cfi_end)> table(dwarf_getcfi_elf(elf.handle()),
+                                                                     &dwarf_cfi_end);
+    return ruleInTable(table.get(), entries.all().front().start + offset - function->codeOffset,
+                       architecture);
+}
+
 /// A process starts in code that may have no table, and that nothing called.
 bool isEntryCode(const BinaryImage& image, Address address) {
     constexpr std::uint64_t kLongestEntryCode = 128;
@@ -192,6 +213,10 @@ const FrameRule& FrameRules::at(FileOffset offset) {
 }
 
 FrameRule FrameRules::read(FileOffset offset) {
+    if (auto rule = image_.isJitdump() ? ruleInJitLog(image_.jitLog(), offset, architecture_)
+                                       : std::nullopt) {
+        return std::move(*rule);
+    }
     if (!image_.isElf()) {
         // JIT compilers that want to be profiled keep a frame pointer.
         return framePointerRule(architecture_);

@@ -88,12 +88,12 @@ TEST_CASE("inlined functions are marked frames until they are folded", "[calls]"
           Folded{{"tiny (inlined);leaf", 1}});
 }
 
-TEST_CASE("unnamed frames keep their binary and offset, and samples need no stack", "[calls]") {
+TEST_CASE("unnamed frames keep their binary, and samples need no stack", "[calls]") {
     TraceWriter writer;
     writer.addEvent();
     writer.map({}, {.start = 0x10000, .size = 0x1000, .path = "/nowhere/libgone.so"});
     writer.sample({.at = {.time = 1}, .callchain = {kUserContext, 0x10040, 0x77}});
-    CHECK(foldedOf(*costsOf(writer.load())) == Folded{{"[unknown];libgone.so+0x40", 1}});
+    CHECK(foldedOf(*costsOf(writer.load())) == Folded{{"[cut short];[libgone.so]", 1}});
 
     TraceWriter bare;
     bare.addEvent({.sampleType = bitsOf({SampleBit::Tid, SampleBit::Period})});

@@ -11,15 +11,6 @@ Frames rankedNames(const std::shared_ptr<const CallCosts>& costs, CompareBy by) 
     return shownIn(changedFunctions(costs, by), "Function");
 }
 
-Profile unnamedIn(const std::string& buildId, Address offset) {
-    TraceWriter writer;
-    writer.addEvent();
-    writer.map(
-        {}, {.start = 0x10000, .size = 0x1000, .path = "/nowhere/libgone.so", .buildId = buildId});
-    writer.sample({.at = {.time = 1}, .callchain = {kUserContext, 0x10000 + offset}});
-    return writer.load();
-}
-
 } // namespace
 
 TEST_CASE("functions of two traces match by name, whatever their addresses", "[calls]") {
@@ -76,14 +67,6 @@ TEST_CASE("events with one name pair up in their order, in the window and in a r
     scope.baseline = baselineFor(scope.profile, scope.selection, twice(10, 20), {});
     CHECK(callCostsOf(scope).baseline()->total == 20);
     CHECK(totalIn(makeReport(scope, {}), "baseline_period") == 20);
-}
-
-TEST_CASE("unnamed code matches by offset only within one build", "[calls]") {
-    const std::string build(40, 'a');
-    CHECK(rankedNames(comparedCosts(unnamedIn(build, 0x40), unnamedIn(build, 0x80)),
-                      CompareBy::Share) == Frames{"libgone.so+0x40", "libgone.so+0x80"});
-    CHECK(rankedNames(comparedCosts(unnamedIn(build, 0x40), unnamedIn(std::string(40, 'b'), 0x80)),
-                      CompareBy::Share) == Frames{"[unnamed in libgone.so]"});
 }
 
 TEST_CASE("a baseline can be a range of the same trace, under the same transforms", "[calls]") {

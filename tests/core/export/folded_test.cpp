@@ -34,7 +34,7 @@ TEST_CASE("Folded stacks hold every sample of a random profile once", "[export]"
 }
 
 TEST_CASE("A name cannot add a frame or a line to folded stacks", "[export]") {
-    CHECK(exported("folded", {awkwardProfile()}) == "a:b\\n\"<i>&]]>\xef\xbf\xbf\\xff+0x10 7000\n");
+    CHECK(exported("folded", {awkwardProfile()}) == "[a:b\\n\"<i>&]]>\xef\xbf\xbf\\xff] 7000\n");
 }
 
 TEST_CASE("Items formatted in parallel arrive in order", "[export]") {

@@ -1,7 +1,9 @@
 #include "core/base/text.h"
 #include "tests/core/calls/call_fixtures.h"
 #include "tests/support/exporting.h"
+#include "tests/support/subjects.h"
 
+#include <fmt/format.h>
 #include <protozero/pbf_reader.hpp>
 
 #include <set>
@@ -110,9 +112,26 @@ TEST_CASE("A pprof profile has the stacks, their unit and their threads", "[expo
     CHECK(readPprof({profile, {.filter = "cpu == 7"}}).stacks.empty());
 }
 
+TEST_CASE("pprof gives the caller of inlined code the line of the call, and a group its root",
+          "[export]") {
+    const TemporaryFolder folder;
+    const auto binary = compileSubject("spin.c", folder / "spin");
+    std::vector<Address> addresses;
+    for (const ListedInstruction& instruction : instructionsOf(binary)) {
+        addresses.insert(addresses.end(), instruction.function == "work" ? 1 : 0,
+                         instruction.address);
+    }
+    const PprofContents contents = readPprof(
+        {traceOfAddresses(binary, "", addresses).load(), {}, {.group = RootGroup::Thread}});
+    CHECK(contents.lines.contains(
+        fmt::format("work spin.c:{}", subjectLine("spin.c", "calling line"))));
+    CHECK_FALSE(contents.lines.contains("work :0"));
+    CHECK(contents.stacks.contains("thread 100;work;scramble"));
+}
+
 TEST_CASE("pprof's strings are valid UTF-8", "[export]") {
     CHECK(readPprof({awkwardProfile()}).stacks ==
-          Folded{{"a;b\\n\"<i>&]]>\xef\xbf\xbf\\xff+0x10", 7000}});
+          Folded{{"[a;b\\n\"<i>&]]>\xef\xbf\xbf\\xff]", 7000}});
 }
 
 TEST_CASE("pprof and folded stacks agree on a real recording, which has lines", "[export]") {

@@ -3,6 +3,8 @@
 #include "tests/support/environment.h"
 #include "tests/support/random_trace.h"
 
+#include <fmt/format.h>
+
 #include <thread>
 
 namespace perfscope::test {
@@ -116,6 +118,20 @@ TEST_CASE("A deferred callchain is joined by thread and cookie", "[load]") {
           Cells{"0xffffffff81000010 0x10 0x20", "0xffffffff81000010"});
 }
 
+/// The addresses of each sample's stack, root first.
+Cells stackAddresses(const Trace& trace) {
+    Cells cells;
+    for (const StackId stack : trace.samples.stack) {
+        std::string text;
+        for (const FrameId frame : trace.stacks[stack]) {
+            text = fmt::format("{:#x}{}{}", trace.stacks.frames[frame].address,
+                               text.empty() ? "" : ";", text);
+        }
+        cells.push_back(text);
+    }
+    return cells;
+}
+
 TEST_CASE("A stack begins at the ip, wherever the interrupt landed", "[load]") {
     TraceWriter writer = writerWith();
     writer.map({}, {0, 0x1000, "/a"});
@@ -123,7 +139,7 @@ TEST_CASE("A stack begins at the ip, wherever the interrupt landed", "[load]") {
     writer.sample({.ip = 0x5, .callchain = {kKernelContext, kInKernel, kUserContext, 0x10, 0x21}});
     writer.sample({.ip = 0x5});
     const Profile profile = writer.load();
-    CHECK(columnOf(profile, "stack") == Cells{"a+0x21;a+0x5", "a+0x21;a+0x5", "a+0x5"});
+    CHECK(stackAddresses(*profile.trace) == Cells{"0x21;0x5", "0x21;0x5", "0x5"});
     CHECK(columnOf(profile, "callchain").front() == "0x10 0x21 0x0");
 }
 
@@ -134,7 +150,7 @@ TEST_CASE("An LBR call stack supplies the callers", "[load]") {
     writer.map({}, {0, 0x1000, "/a"});
     writer.sample({.callchain = {kUserContext, 0x305, 0x999},
                    .branches = {{0x210, 0x300, 0}, {0x110, 0x200, 0}}});
-    CHECK(columnOf(writer.load(), "stack") == Cells{"a+0x110;a+0x210;a+0x305"});
+    CHECK(stackAddresses(*writer.load().trace) == Cells{"0x110;0x210;0x305"});
 }
 
 TEST_CASE("Lost and throttled stretches become gaps", "[load]") {

@@ -238,14 +238,13 @@ TEST_CASE("Time ranges are read without rounding, and include their end", "[quer
 
 TEST_CASE("An event is found with or without its modifiers", "[query]") {
     TraceWriter writer;
-    for (const char* name : {"cycles:ppp", "cpu_core/instructions/", "cpu_atom/instructions/"}) {
+    for (const char* name : {"cycles:ppp", "imc_0/reads/", "imc_1/reads/"}) {
         writer.addEvent({.name = name});
     }
     const Profile profile = writer.load();
     CHECK(findEvent(*profile.trace, "cycles") == EventId{0});
-    CHECK(findEvent(*profile.trace, "cpu_atom/instructions/") == EventId{2});
-    CHECK_THROWS_WITH(findEvent(*profile.trace, "instructions"),
-                      ContainsSubstring("More than one"));
+    CHECK(findEvent(*profile.trace, "imc_1/reads/") == EventId{2});
+    CHECK_THROWS_WITH(findEvent(*profile.trace, "reads"), ContainsSubstring("More than one"));
     CHECK_THROWS_WITH(findEvent(*profile.trace, "cycle"), ContainsSubstring("cycles:ppp"));
 }
 

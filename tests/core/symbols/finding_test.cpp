@@ -1,4 +1,5 @@
 #include "core/perfdata/features.h"
+#include "core/symbols/elf/elf_file.h"
 #include "tests/support/catch.h"
 #include "tests/support/subjects.h"
 
@@ -155,6 +156,85 @@ TEST_CASE("inlined functions are found in every form of DWARF", "[symbols]") {
     CHECK(tallyOf(profile, "srcline")
               .contains(fmt::format("{}:{}", sourcePath("tests/subjects/spin.c").string(),
                                     subjectLine("spin.c", "inlined line"))));
+}
+
+TEST_CASE("split DWARF gives the inlined functions that whole DWARF does", "[symbols]") {
+    const std::string version = GENERATE("-gdwarf-4", "-gdwarf-5");
+    const std::string layout = GENERATE("-fno-reorder-functions", "-ffunction-sections");
+    const TemporaryFolder folder;
+    const fs::path binary = folder / "build/bin/lib.so";
+    fs::create_directories(binary.parent_path());
+    const auto build = [&](const std::string& form) {
+        // As in a reproducible build, the folder of the compiler is given as ".".
+        const auto gcc = [&](std::vector<std::string> words) {
+            words.insert(words.begin(),
+                         {"env", "-C", folder / "build", "gcc", "-O2", "-fPIC", version, form,
+                          "-fdebug-prefix-map=" + (folder / "build").string() + "=."});
+            mustRun(words);
+        };
+        fs::create_directories(folder / "build/objects");
+        gcc({layout, "-c", sourcePath("tests/subjects/mixed.cc"), "-o", "objects/a.o"});
+        gcc({"-Dmain=other", "-c", sourcePath("tests/subjects/spin.c"), "-o", "objects/b.o"});
+        gcc({"-shared", "objects/b.o", "objects/a.o", "-o", binary});
+    };
+    const auto load = [&] {
+        std::vector<Address> addresses;
+        for (const ListedInstruction& instruction : instructionsOf(binary)) {
+            addresses.push_back(instruction.address);
+        }
+        return traceOfAddresses(binary, "", addresses).load();
+    };
+    build("-g");
+    const auto expected = tallyOf(load(), "stack");
+    REQUIRE(expected.contains("mixed::run;mixed::run::{lambda}::operator();mixed::readClocks"));
+    build("-gsplit-dwarf");
+    CHECK(tallyOf(load(), "stack") == expected);
+
+    // binutils' dwp does not know DWARF 5.
+    const std::string packer = version == "-gdwarf-4" ? "dwp" : "llvm-dwp";
+    if (hasProgram(packer)) {
+        mustRun({packer, "-o", folder / "lib.so.dwp", folder / "build/objects/a.dwo",
+                 folder / "build/objects/b.dwo"});
+    }
+    fs::remove_all(folder / "build/objects");
+    CHECK(hasNotice(load(), "lib.so lacks its inlined functions in 2 compilation units"));
+    if (hasProgram(packer)) {
+        fs::rename(folder / "lib.so.dwp", binary.string() + ".dwp");
+        CHECK(tallyOf(load(), "stack") == expected);
+    }
+}
+
+TEST_CASE("a binary without a build id directly in --symfs is used if it fits what was mapped",
+          "[symbols]") {
+    const TemporaryFolder folder;
+    const fs::path binary = compileSubject("spin.c", folder / "spin", {"-Wl,--build-id=none"});
+    const Segment text = *std::ranges::find(
+        ElfFile::from(FileBytes::open(binary))->layout().segments, true, &Segment::executable);
+    const auto nameIfMapped = [&](std::uint64_t size) {
+        TraceWriter writer;
+        writer.addEvent();
+        writer.map({}, {kSubjectBase + text.address, size, "/opt/elsewhere/spin", text.offset});
+        writer.sample({.callchain = {kSubjectBase + symbolAddress(binary, "work")}});
+        return columnOf(writer.load({{.symfs = folder.path()}}), "sym").at(0);
+    };
+    CHECK(nameIfMapped(0x1000) == "work");
+    CHECK(nameIfMapped(0x30000) == "[spin]");
+}
+
+TEST_CASE("a binary that was rebuilt after the recording is refused for stacks too", "[symbols]") {
+    const Subject subject;
+    TraceWriter writer = traceOfAddresses(subject.binary, "", {});
+    constexpr unsigned kClockData = 29;
+    // The trace's own clock says that it is a day old, though its file is new.
+    const auto yesterday =
+        static_cast<std::uint64_t>(std::time(nullptr) - 86'400) * kNanosecondsPerSecond;
+    writer.setFeature(kClockData, writer.u32(1) + writer.u32(1) + writer.words({yesterday, 1}));
+    writer.sample(
+        {.at = {.time = 9},
+         .callchain = {kSubjectBase + subject.helper, kSubjectBase + subject.helper + 1}});
+    const Profile profile = writer.load();
+    CHECK(reportOf(profile, "spin").status == SymbolStatus::Mismatched);
+    CHECK(columnOf(profile, "stack").at(0) == "[spin];[spin]");
 }
 
 TEST_CASE("a file with another build id is never used", "[symbols]") {

@@ -1,5 +1,6 @@
 #include "core/symbols/jit/jitdump.h"
 
+#include "core/perfdata/features.h"
 #include "tests/support/catch.h"
 #include "tests/support/subjects.h"
 
@@ -53,6 +54,38 @@ TEST_CASE("a damaged jitdump never points outside itself", "[symbols]") {
             REQUIRE(function.codeOffset + function.size <= file.size());
         }
     }
+}
+
+TEST_CASE("a jitdump's unwinding record leads through code without a frame pointer", "[symbols]") {
+    const TemporaryFolder folder;
+    TraceWriter writer;
+    const auto record = [&](std::uint32_t type, const std::string& body) {
+        return writer.u32(type) + writer.u32(16 + body.size()) + writer.words({1}) + body;
+    };
+    // After its first 4 bytes, the function has its return address 8 bytes above the stack pointer.
+    const std::string common =
+        writer.u32(0) + std::string("\1zR\0\1\x78\x10\1\x1b\x0c\7\x08\x90\1\0\0", 16);
+    const std::string entry = writer.u32(common.size() + 8) + writer.u32(-0x30) + writer.u32(16) +
+                              std::string("\0\x44\x0e\x10", 4);
+    const std::string table = writer.u32(common.size()) + common + writer.u32(entry.size()) + entry;
+    const auto function = [&](Address address, const std::string& name) {
+        return record(4, writer.words({table.size() + 20, 20, 0}) + table + std::string(20, '\1')) +
+               record(0, writer.words({0, address, address, 16, address}) + name + '\0' +
+                             std::string(16, '\x90'));
+    };
+    const auto dump = folder.write("jit-100.dump", sampleJitdump(writer).substr(0, 40) +
+                                                       function(kJitPage, "inner") +
+                                                       function(kJitPage + 0x20, "outer"));
+    writer.setFeature(static_cast<unsigned>(Feature::Architecture), writer.text("x86_64"));
+    // bp, sp and ip
+    writer.addEvent({.sampleType = usualSampleType({SampleBit::RegsUser, SampleBit::StackUser}),
+                     .userRegisterMask = 0x1c0});
+    writer.map({.time = 5}, {0x1000, 0x1000, dump});
+    writer.sample({.at = {.time = 9},
+                   .ip = kJitPage + 6,
+                   .userRegisters = {1, 0x8000, kJitPage + 6},
+                   .userStack = writer.words({7, kJitPage + 0x26, 7, 0})});
+    CHECK(columnOf(writer.load(), "stack").at(0) == "outer;inner");
 }
 
 TEST_CASE("JIT code keeps its names when its pages are mapped again", "[symbols]") {

@@ -1,7 +1,10 @@
+#include "core/query/source/annotation.h"
 #include "core/symbols/files/this_machine.h"
 #include "core/symbols/kernel/kallsyms.h"
 #include "tests/support/catch.h"
 #include "tests/support/subjects.h"
+
+#include <fmt/format.h>
 
 namespace perfscope::test {
 namespace {
@@ -57,6 +60,38 @@ TEST_CASE("the cached kallsyms of the recorded kernel is used, but not for a mov
                               .load({{.kallsyms = folder / entry / "kallsyms"}});
     CHECK(other.names->functions.front().name.empty());
     CHECK(hasNotice(other, "differs from the recorded build"));
+}
+
+TEST_CASE("the kcore_dir of a recording gives the kernel's names and code", "[symbols]") {
+    const TemporaryFolder folder;
+    std::filesystem::create_directories(folder / "perf.data/kcore_dir");
+    kernelTrace(kOtherKernelId, {kRecordedText + 0x1001, kRecordedModule + 4})
+        .save(folder / "perf.data/data");
+    folder.write(
+        "perf.data/kcore_dir/kallsyms",
+        fmt::format("{:x} T _text\n{:x} T schedule\n{:x} T _etext\n{:x} t pcm_open\t[snd_pcm]\n",
+                    kRecordedText, kRecordedText + 0x1000, kRecordedText + 0x1002,
+                    kRecordedModule));
+    const TraceWriter bytes;
+    constexpr std::uint64_t kHeadersSize = sizeof(Elf64_Ehdr) + sizeof(Elf64_Phdr);
+    folder.write("perf.data/kcore_dir/kcore",
+                 std::string("\x7f"
+                             "ELF\2\1\1")
+                         .append(9, '\0') +
+                     bytes.integer(ET_CORE, 2) + bytes.integer(EM_X86_64, 2) + bytes.u32(1) +
+                     bytes.words({0, sizeof(Elf64_Ehdr), 0}) + bytes.u32(0) +
+                     bytes.integer(sizeof(Elf64_Ehdr), 2) + bytes.integer(sizeof(Elf64_Phdr), 2) +
+                     bytes.words({1}) + bytes.u32(PT_LOAD) + bytes.u32(PF_R | PF_X) +
+                     bytes.words({kHeadersSize, kRecordedText + 0x1000, 0, 2, 2, 1}) + "\x90\xc3");
+
+    const Profile profile = loadProfile(folder / GENERATE("perf.data", "perf.data/data"));
+    CHECK(columnOf(profile, "sym") == std::vector<std::string>{"schedule", "pcm_open"});
+    const Annotation listing =
+        annotate(profile, stackCosts(profile, {}, CostSplit::ByStack),
+                 {profile.names->functionOf[*profile.trace->leafFrame(0)]}, {});
+    REQUIRE(listing.instructions.size() == 2);
+    CHECK(listing.instructions[1].text.starts_with("ret"));
+    CHECK(listing.instructions[1].cost.self == 1);
 }
 
 TEST_CASE("the running kernel's symbols do not name another kernel's trace", "[symbols]") {

@@ -5,7 +5,9 @@
 
 #include <absl/strings/escaping.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <iterator>
 #include <sstream>
 
 namespace perfscope::test {
@@ -126,7 +128,31 @@ TEST_CASE("a stack that the dump cut short is marked", "[symbols]") {
         }
     }
     CHECK(deep > 0);
-    CHECK(hasNotice(profile, "cut short"));
+    CHECK(hasNotice(profile,
+                    "deeper than the recorded dump of 128 B. Record with: perf record --call-graph "
+                    "dwarf,65528"));
+}
+
+TEST_CASE("advice on stack dumps names the real cause", "[symbols]") {
+    if (!canRecord()) {
+        return;
+    }
+    const TemporaryFolder folder;
+    SECTION("a missing binary") {
+        const auto trace = recordMixed(folder, "dwarf,65528");
+        std::filesystem::remove(folder / "libwork.so");
+        const Profile profile = loadProfile(trace);
+        CHECK(hasNotice(profile, "Unwinding needs a binary that was not found: libwork.so"));
+        CHECK_FALSE(hasNotice(profile, "dwarf,65528"));
+    }
+    SECTION("a stack beyond the largest dump") {
+        const Profile profile =
+            loadProfile(recordMixed(folder, "dwarf,65528",
+                                    {"-D__builtin_alloca(size)=__builtin_memset(__builtin_alloca("
+                                     "size + 40000), 0, 40000)"}));
+        CHECK(hasNotice(profile, "deeper than the largest dump"));
+        CHECK_FALSE(hasNotice(profile, "dwarf,65528"));
+    }
 }
 
 TEST_CASE("the reference DWARF recording unwinds as perf 7.2 does", "[symbols]") {
@@ -178,6 +204,67 @@ TraceWriter traceOfDumps(const std::string& output, const std::string& architect
         writer.sample(sample);
     }
     return writer;
+}
+
+/// What the kernel would record of those dumps with -g: it follows frame pointers or the back
+/// chain.
+TraceWriter traceOfChains(const std::string& output, const std::string& architecture) {
+    const bool isPower = architecture == "ppc64le";
+    const auto hex = [](const std::string& cell) { return std::stoull(cell, nullptr, 16); };
+    TraceWriter writer;
+    writer.setFeature(static_cast<unsigned>(Feature::Architecture), writer.text(architecture));
+    writer.addEvent({.sampleType = usualSampleType({SampleBit::Callchain, SampleBit::RegsUser}),
+                     .userRegisterMask = 1U << 30});
+    Nanoseconds time = 0;
+    for (const auto& row : splitTable(output)) {
+        if (row[0] == "map") {
+            writer.map({.time = ++time}, {hex(row[1]), hex(row[2]), row[4], hex(row[3])});
+            continue;
+        }
+        const auto reg = [&](std::size_t number) { return hex(row[2 + number]); };
+        const std::string stack = absl::HexStringToBytes(row[1]);
+        const perfscope::Words words(std::as_bytes(std::span(stack)), ByteOrder::little);
+        const auto wordAt = [&](Address address) {
+            const std::size_t index = (address - reg(isPower ? 1 : 31)) / 8;
+            return index < words.size() ? words[index] : 0;
+        };
+        std::vector<Address> chain{kUserContext, reg(32)};
+        chain.insert(chain.end(), isPower ? 1 : 0, isPower ? reg(36) : 0);
+        for (Address frame = isPower ? wordAt(reg(1)) : reg(29); frame != 0;
+             frame = wordAt(frame)) {
+            chain.push_back(wordAt(frame + (isPower ? 16 : 8)));
+        }
+        writer.sample({.at = {.time = ++time},
+                       .ip = reg(32),
+                       .callchain = chain,
+                       .userRegisters = {reg(30)}});
+    }
+    return writer;
+}
+
+TEST_CASE("the link register is dropped from or added to a chain, so that it agrees with unwinding",
+          "[symbols]") {
+    const auto [architecture, triple] = GENERATE(table<std::string, std::string>(
+        {{"aarch64", "aarch64-linux-gnu"}, {"ppc64le", "powerpc64le-linux-gnu"}}));
+    if (!hasProgram(triple + "-gcc") || !hasProgram("qemu-" + architecture)) {
+        return;
+    }
+    const TemporaryFolder folder;
+    const auto binary = compileSubject("dump_stacks.c", folder / "dump", {}, triple + "-gcc");
+    const std::string root = "/usr/" + triple;
+    const std::string output = mustRun({"qemu-" + architecture, "-L", root, binary});
+    const auto fromMain = [&](const TraceWriter& trace, const LoadOptions& options) {
+        std::vector<std::string> stacks = columnOf(trace.load(options), "stack");
+        stacks.resize(30);
+        for (std::string& stack : stacks) {
+            stack.erase(0, stack.find(";main;"));
+        }
+        return stacks;
+    };
+    const LoadOptions options{{.symfs = root, .located = {{binary, binary}}}};
+    const std::vector<std::string> unwound = fromMain(traceOfDumps(output, architecture), options);
+    CHECK_THAT(unwound.front(), ContainsSubstring(";main;outer;middle"));
+    CHECK(fromMain(traceOfChains(output, architecture), options) == unwound);
 }
 
 TEST_CASE("AArch64 and ppc64le dumps taken under qemu-user unwind to the root", "[symbols]") {

@@ -18,10 +18,44 @@ TrackLabels arranged(const Trace& trace, const TrackArrangement& arrangement) {
     const TrackIndex index = indexOfAll(trace);
     TrackLabels labels;
     for (const TrackRow& row : arrangeTracks(trace, index.tracks(), index, arrangement)) {
-        labels.push_back(row.isSection ? "# " + std::to_string(row.memberCount)
-                                       : (row.isNested ? "  " : "") + trackLabel(trace, row.key));
+        labels.push_back(row.isSection
+                             ? "# " + std::to_string(row.memberCount)
+                             : std::string(2 * row.depth, ' ') + trackLabel(trace, row.key));
     }
     return labels;
+}
+
+TEST_CASE("Tracks group by command, and by who started whom", "[timeline]") {
+    TraceWriter writer;
+    writer.addEvent();
+    writer.comm({10, 10}, "make");
+    const auto run = [&](std::int32_t pid, std::int32_t parent, const std::string& name,
+                         int samples) {
+        const Nanoseconds time = 100 * static_cast<Nanoseconds>(pid);
+        writer.fork({pid, pid, time}, parent, parent);
+        writer.comm({pid, pid, time + 1}, name, true);
+        for (int sample = 0; sample < samples; ++sample) {
+            writer.sample({.at = {pid, pid, time + 2 + sample}, .callchain = {0x10}});
+        }
+    };
+    run(11, 10, "sh", 0);
+    run(12, 11, "sed", 2);
+    run(13, 10, "cc", 3);
+    run(14, 11, "sed", 2);
+    const Profile profile = writer.load();
+    const Trace& trace = *profile.trace;
+    const TrackKey sed = TrackKey::ofCommand(trace.tasks.tasks[trace.samples.task[0]].command);
+
+    TrackArrangement arrangement{.grouping = TrackGrouping::Command};
+    CHECK(arranged(trace, arrangement) == TrackLabels{"# 1", "CPU 0", "# 3", "sed ×2", "cc (13)"});
+    arrangement.openGroups[sed] = true;
+    CHECK(arranged(trace, arrangement) ==
+          TrackLabels{"# 1", "CPU 0", "# 3", "sed ×2", "  sed (12)", "  sed (14)", "cc (13)"});
+    CHECK(TrackIndex(trace, RowSet(0, 7), {}, true).samplesOf(sed).size() == 4);
+    CHECK(trackFilter(trace, sed) == "comm == \"sed\"");
+    CHECK(arranged(trace, {.order = TrackOrder::Start, .grouping = TrackGrouping::Ancestry}) ==
+          TrackLabels{"# 1", "CPU 0", "# 3", "make (10)", "  sh (11)", "    sed (12)",
+                      "    sed (14)", "  cc (13)"});
 }
 
 TEST_CASE("Every track lists exactly its samples, across chunks", "[timeline]") {
@@ -29,6 +63,7 @@ TEST_CASE("Every track lists exactly its samples, across chunks", "[timeline]") 
     Trace trace;
     trace.tasks.processes.add({.threads = {ThreadId{0}, ThreadId{1}}});
     trace.tasks.processes.add({.threads = {ThreadId{2}}});
+    trace.tasks.commands.add({});
     for (std::uint32_t thread = 0; thread < 3; ++thread) {
         trace.tasks.threads.add({.process = ProcessId{thread / 2}});
         trace.tasks.tasks.add({.thread = ThreadId{thread}});
@@ -129,7 +164,8 @@ TEST_CASE("Samples without a CPU or a thread still have a track", "[timeline]") 
 TEST_CASE("A function lights up the samples that have it anywhere on their stack", "[timeline]") {
     TraceWriter writer;
     writer.addEvent();
-    writer.map({}, {.start = 0x1000, .size = 0x1000, .path = "/absent/app"});
+    writer.map({}, {.start = 0x1000, .size = 0x800, .path = "/absent/lib"});
+    writer.map({}, {.start = 0x1800, .size = 0x800, .path = "/absent/app"});
     writer.sample({.at = {.time = 1}, .callchain = {0x1010, 0x1801}});
     writer.sample({.at = {.time = 2}, .callchain = {0x1020}});
     writer.sample({.at = {.time = 3}, .callchain = {0x1030, 0x1801}});

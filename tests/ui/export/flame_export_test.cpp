@@ -80,7 +80,7 @@ TEST_CASE("Against a baseline, what grew is red and what shrank is blue", "[expo
 
 TEST_CASE("Names and filters stay text in the SVG", "[export]") {
     const auto boxes = readBoxes({awkwardProfile(), {.filter = "comm != \"</text>\""}});
-    CHECK(boxes.contains("a;b\\n\"<i>&]]>\ufffd\\xff+0x10"));
+    CHECK(boxes.contains("[a;b\\n\"<i>&]]>\ufffd\\xff]"));
     CHECK(readBoxes({awkwardProfile(), {.filter = "cpu == 7"}}).size() == 1);
 }
 

@@ -99,7 +99,7 @@ TEST_CASE("Another event's samples become marks with their stacks", "[export]") 
 TEST_CASE("Names stay text in JSON", "[export]") {
     const std::string name = "a;b\n\"<i>&]]>\uffff\ufffd";
     CHECK(readLanes({awkwardProfile()}).at(name + " (100)/" + name + " (100)").at(0).name ==
-          name + "+0x10");
+          "[" + name + "]");
 }
 
 TEST_CASE("A trace without timestamps is no timeline", "[export]") {

@@ -1,3 +1,4 @@
+#include "core/base/text.h"
 #include "tests/ui/support/shop_trace.h"
 #include "tests/ui/support/window_fixture.h"
 #include "ui/models/session_model.h"

@@ -77,8 +77,8 @@ TEST_CASE_METHOD(SamplesWindow, "Rows are copied, and become the time range", "[
     press(Qt::Key_C, Qt::ControlModifier);
     CHECK(QGuiApplication::clipboard()->text().toStdString() ==
           "time\tcpu\tcomm\ttid\tperiod\tsym\tdso\n"
-          "5001000000\t1\towner\t100\t2\t\t/bin/shop\n"
-          "5002000000\t0\towner\t100\t3\t\t/bin/shop\n");
+          "5001000000\t1\towner\t100\t2\t[shop]\t/bin/shop\n"
+          "5002000000\t0\towner\t100\t3\t[shop]\t/bin/shop\n");
     trigger("Select the Time of These Rows");
     CHECK(table().model()->rowCount() == 2);
 }

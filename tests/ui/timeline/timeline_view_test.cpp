@@ -3,9 +3,12 @@
 #include "ui/views/common/theme.h"
 #include "ui/views/timeline/overview_bar.h"
 
+#include <QCoreApplication>
 #include <QLineEdit>
 #include <QMenu>
 #include <QTest>
+
+#include <cmath>
 
 namespace perfscope::test {
 namespace {
@@ -20,7 +23,8 @@ TraceWriter twoAlternatingThreads() {
     writer.addEvent();
     writer.comm({.tid = 100}, "reader");
     writer.comm({.tid = 101}, "<b>writer");
-    writer.map({}, {.start = 0x1000, .size = 0x1000, .path = "/absent/app"});
+    writer.map({}, {.start = 0x1000, .size = 0x200, .path = "/absent/app"});
+    writer.map({}, {.start = 0x1200, .size = 0x200, .path = "/absent/lib"});
     for (std::uint32_t index = 0; index <= 20; ++index) {
         const std::uint32_t cpu = index % 2;
         writer.sample({.at = {.tid = static_cast<std::int32_t>(100 + cpu),

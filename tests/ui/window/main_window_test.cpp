@@ -93,7 +93,7 @@ TEST_CASE("Open, zoom, select, filter and inspect", "[shell]") {
     CHECK(app.session().currentSample() == bakers[2]);
     const auto& inspector = app.find<DetailsView>("Inspector");
     CHECK(shownDetail(inspector, "comm") == "baker");
-    CHECK(shownDetail(inspector, "0") == "shop+0x1" + std::to_string(bakers[2] % 3) + "0");
+    CHECK(shownDetail(inspector, "0") == "[shop]");
 
     typeKey(app, Qt::Key_Left, Qt::AltModifier);
     CHECK(app.find<FilterEdit>().text().isEmpty());

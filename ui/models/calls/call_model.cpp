@@ -23,10 +23,6 @@ CallModel::CallModel(Session& session, QObject* parent)
     session.onChange(kCostChanges, this, [this] { costsAreCurrent_ = false; });
 }
 
-bool numbersAlike(const CallLabels& first, const CallLabels& second) {
-    return first.areOf(second.profile(Side::Current), second.profile(Side::Baseline));
-}
-
 std::map<Label, Label> renumberLabels(const CallLabels& from, std::span<const Label> wanted,
                                       const CallLabels& to) {
     using Identity = std::tuple<std::string, std::string_view, bool>;

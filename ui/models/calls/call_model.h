@@ -36,8 +36,6 @@ private:
     bool costsAreCurrent_ = false;
 };
 
-/// Whether a Label means the same in both.
-bool numbersAlike(const CallLabels& first, const CallLabels& second);
 /// What the `wanted` labels of `from` are in `to`, by name and binary. Those that it lacks are left
 /// out. Call it off the GUI thread.
 std::map<Label, Label> renumberLabels(const CallLabels& from, std::span<const Label> wanted,

@@ -65,7 +65,7 @@ struct FlameModel::Job {
         Result result = keepsCosts ? last : Result{};
         if (!result.costs) {
             result.costs = std::make_shared<const CallCosts>(
-                callCostsOf(scope, CostSplit::ByStack, WithBaseline::Yes, stop));
+                callCostsOf(scope, splitFor(scope.shape.group), WithBaseline::Yes, stop));
         }
         updateGraph(result, stop);
         updateMatches(result, stop);
@@ -81,7 +81,7 @@ struct FlameModel::Job {
         if (result.costs->baseline() == nullptr) {
             wanted.widths = Side::Current;
         }
-        if (last.costs && !numbersAlike(last.costs->labels(), result.costs->labels())) {
+        if (last.costs && !last.costs->labels().numbersLike(result.costs->labels())) {
             wanted.zoom = findZoomAgain(last.costs->labels(), result.costs, wanted, stop);
         }
         if (!result.graph || result.request != wanted) {

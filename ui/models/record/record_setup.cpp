@@ -1,15 +1,18 @@
 #include "ui/models/record/record_setup.h"
 
 #include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/record/command_words.h"
 #include "core/record/record_file.h"
 #include "ui/models/qt_text.h"
 #include "ui/models/settings.h"
-#include "ui/models/window/command_line.h"
 
 #include <QDir>
+#include <QFileInfo>
+#include <QStandardItem>
 #include <QStandardPaths>
+#include <Qt>
 
 #include <unistd.h>
 

@@ -18,26 +18,29 @@ RowSet samplesOfAllTime(const Scope& scope, const std::string& filter,
 } // namespace
 
 TimelineModel::TimelineModel(Session& session)
-    : SessionModel(session, Change::Event | Change::Filter) {}
+    : TrackModel(session, Change::Event | Change::Filter) {}
 
 void TimelineModel::refresh() {
     query(
-        [kept = indexes_ ? *indexes_ : Indexes()](const Scope& scope, const std::stop_token& stop) {
+        [kept = indexes_ ? *indexes_ : Indexes(), commands = hasCommands()](
+            const Scope& scope, const std::stop_token& stop) {
             const Trace& trace = *scope.profile.trace;
             auto next = std::make_shared<Indexes>(kept);
             if (!next->gaps) {
                 next->gaps = std::make_shared<GapIndex>(trace);
             }
-            if (!next->ofEvent || next->event != scope.selection.event) {
+            if (!next->ofEvent || next->event != scope.selection.event ||
+                next->hasCommands != commands) {
+                next->hasCommands = commands;
                 next->event = scope.selection.event;
-                next->ofEvent =
-                    std::make_shared<TrackIndex>(trace, samplesOfAllTime(scope, {}, stop), stop);
+                next->ofEvent = std::make_shared<TrackIndex>(
+                    trace, samplesOfAllTime(scope, {}, stop), stop, commands);
             }
             const std::string& filter = scope.selection.filter;
             next->matches = filter.empty()
                                 ? next->ofEvent
                                 : std::make_shared<TrackIndex>(
-                                      trace, samplesOfAllTime(scope, filter, stop), stop);
+                                      trace, samplesOfAllTime(scope, filter, stop), stop, commands);
             return next;
         },
         [this](std::shared_ptr<const Indexes> next) {
@@ -46,8 +49,8 @@ void TimelineModel::refresh() {
 }
 
 HighlightModel::HighlightModel(Session& session)
-    : SessionModel(session,
-                   Change::Event | Change::Filter | Change::CurrentFunction | Change::Names) {
+    : TrackModel(session,
+                 Change::Event | Change::Filter | Change::CurrentFunction | Change::Names) {
     session.onChange(Change::Event | Change::Filter | Change::CurrentFunction, this,
                      [this] { drop(); });
 }
@@ -64,11 +67,13 @@ void HighlightModel::refresh() {
         return;
     }
     query(
-        [function = *session().currentFunction()](const Scope& scope, const std::stop_token& stop) {
+        [function = *session().currentFunction(), commands = hasCommands()](
+            const Scope& scope, const std::stop_token& stop) {
             const auto samples = samplesInFunction(
                 scope.profile, samplesOfAllTime(scope, scope.selection.filter, stop),
                 function.label, function.binary, stop);
-            return std::make_shared<const TrackIndex>(*scope.profile.trace, samples, stop);
+            return std::make_shared<const TrackIndex>(*scope.profile.trace, samples, stop,
+                                                      commands);
         },
         [this](std::shared_ptr<const TrackIndex> next) {
             releaseInBackground(std::exchange(index_, std::move(next)));

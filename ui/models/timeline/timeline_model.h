@@ -9,13 +9,35 @@
 
 namespace perfscope {
 
+/// What both models have in common.
+class TrackModel : public SessionModel {
+    Q_OBJECT
+
+public:
+    using SessionModel::SessionModel;
+
+    /// From now on, the Command tracks have their samples.
+    void indexCommands() {
+        if (!std::exchange(hasCommands_, true)) {
+            invalidate();
+        }
+    }
+
+protected:
+    bool hasCommands() const { return hasCommands_; }
+
+private:
+    bool hasCommands_ = false;
+};
+
 /// Follows the event and the filter, but not the range: the timeline shows the whole trace.
-class TimelineModel : public SessionModel {
+class TimelineModel : public TrackModel {
     Q_OBJECT
 
 public:
     struct Indexes {
         std::optional<EventId> event;
+        bool hasCommands = false;
         std::shared_ptr<const TrackIndex> ofEvent;
         /// Those that pass the filter; without one, the same index.
         std::shared_ptr<const TrackIndex> matches;
@@ -37,7 +59,7 @@ private:
 };
 
 /// Of the samples that pass the filter, those that have the current function on their stack.
-class HighlightModel : public SessionModel {
+class HighlightModel : public TrackModel {
     Q_OBJECT
 
 public:

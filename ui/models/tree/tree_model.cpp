@@ -63,7 +63,7 @@ struct TreeModel::Job {
         const bool isSameKind = last && last->tree().options().shape == options.shape &&
                                 last->tree().options().grouping == options.grouping;
         result.continues =
-            isSameKind && numbersAlike(last->tree().costs().labels(), tree->costs().labels());
+            isSameKind && last->tree().costs().labels().numbersLike(tree->costs().labels());
         const bool keepsOrder =
             last && order.column < last->all().size() &&
             order.column < result.columns->all().size() &&

@@ -1,5 +1,7 @@
 #include "ui/models/window/command_line.h"
 
+#include "core/base/text.h"
+#include "core/query/calls/usual_shape.h"
 #include "ui/models/qt_text.h"
 
 #include <QClipboard>
@@ -19,12 +21,21 @@ std::string absoluteArgument(const std::filesystem::path& path) {
     return path.empty() || path == "-" ? path : std::filesystem::absolute(path, ignored);
 }
 
-void addShape(TableCommand& command, const StackShape& shape) {
+void addShape(TableCommand& command, const Trace& trace, const StackShape& shape) {
+    const bool opensWindow = command.words.front().empty();
+    const StackShape usual = opensWindow ? usualShape(trace) : StackShape();
     for (const StackTransform& transform : shape.transforms) {
         command.add("--" + optionOfTransform(transform.action, transform.target), transform.name);
     }
     command.words.emplace_back(shape.foldInlines ? "--fold-inlines" : "");
     command.words.emplace_back(shape.foldRecursion ? "--fold-recursion" : "");
+    command.words.emplace_back(shape.onlyScripts ? "--only-scripts" : "");
+    if (shape.hidesIdle != usual.hidesIdle) {
+        command.words.emplace_back(shape.hidesIdle ? "--hide-idle" : "--show-idle");
+    }
+    if (opensWindow && shape.group != usual.group) {
+        command.add("--group", std::string(kRootGroupNames[indexOf(shape.group)]));
+    }
 }
 
 void addLoadOptions(TableCommand& command, const LoadOptions& options) {
@@ -39,27 +50,6 @@ void addLoadOptions(TableCommand& command, const LoadOptions& options) {
 }
 
 } // namespace
-
-std::string shellQuoted(std::string_view word) {
-    const auto isPlain = [](unsigned char byte) {
-        return (byte < 0x80 && std::isalnum(byte) != 0) ||
-               std::string_view("_-+.,/:@").find(byte) != std::string_view::npos;
-    };
-    if (!word.empty() && std::ranges::all_of(word, isPlain)) {
-        return std::string(word);
-    }
-    std::string quoted = "'";
-    for (const unsigned char byte : word) {
-        if (byte == '\'') {
-            quoted += "'\\''";
-        } else if (byte < ' ' || byte == 0x7f) {
-            quoted += fmt::format("'$'\\x{:02x}''", byte);
-        } else {
-            quoted += static_cast<char>(byte);
-        }
-    }
-    return quoted + "'";
-}
 
 TableCommand& TableCommand::add(const std::string& option, const std::string& value) {
     if (value.starts_with('-')) {
@@ -96,7 +86,7 @@ std::string commandLine(const Session& session, TableCommand& command) {
     command.add("--time", selection.range ? formatTimeRange(*selection.range) : "");
     command.add("--filter", selection.filter);
     if (command.takesTransforms) {
-        addShape(command, session.shape());
+        addShape(command, trace, session.shape());
     }
     if (const std::optional<Baseline> baseline =
             command.takesBaseline ? session.baseline() : std::nullopt) {

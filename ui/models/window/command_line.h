@@ -10,9 +10,6 @@
 
 namespace perfscope {
 
-/// One word for a POSIX shell, quoted only where needed. Controls take bash's $'\xNN'.
-std::string shellQuoted(std::string_view word);
-
 /// A command before the file and the session's selection are added to it.
 struct TableCommand {
     /// The subcommand, which is empty for the window, and its own options.

@@ -1,6 +1,7 @@
 #include "ui/views/calls/call_controls.h"
 
 #include "core/base/text.h"
+#include "core/symbols/jit/script_names.h"
 #include "core/symbols/short_name.h"
 #include "ui/views/common/widgets.h"
 
@@ -101,6 +102,46 @@ void clearChips(QHBoxLayout& row) {
     }
 }
 
+QComboBox* rootGroupBox(Session& session) {
+    auto* box = new QComboBox;
+    box->setObjectName(QStringLiteral("rootGroup"));
+    box->setAccessibleName(QObject::tr("Grouping"));
+    box->setToolTip(QObject::tr("What goes under each stack"));
+    box->addItems({QObject::tr("Not grouped"), QObject::tr("By command"), QObject::tr("By process"),
+                   QObject::tr("By thread")});
+    const auto follow = [box, &session] {
+        box->setCurrentIndex(static_cast<int>(session.shape().group));
+    };
+    follow();
+    session.onChange(Change::Shape, box, follow);
+    QObject::connect(box, &QComboBox::currentIndexChanged, &session, [&session](int index) {
+        StackShape shape = session.shape();
+        shape.group = static_cast<RootGroup>(index);
+        session.setShape(shape);
+    });
+    return box;
+}
+
+QCheckBox* onlyScriptsBox(Session& session, QWidget* parent) {
+    auto* box = new QCheckBox(QObject::tr("Only scripts"), parent);
+    box->setObjectName(QStringLiteral("onlyScripts"));
+    box->setToolTip(
+        QObject::tr("Show only the functions of interpreted and JIT-compiled code, each with all "
+                    "its tiers as one"));
+    const auto follow = [box, &session] {
+        box->setChecked(session.shape().onlyScripts);
+        box->setVisible(session.shape().onlyScripts || hasScriptFunctions(session.profile()));
+    };
+    follow();
+    session.onChange(Change::Shape | Change::Names, box, follow);
+    QObject::connect(box, &QCheckBox::toggled, &session, [&session](bool checked) {
+        StackShape shape = session.shape();
+        shape.onlyScripts = checked;
+        session.setShape(shape);
+    });
+    return box;
+}
+
 QToolButton* stacksButton(Session& session) {
     QToolButton* button =
         menuButton(QObject::tr("Stacks"), QObject::tr("Fold frames, or compare with a time range"));
@@ -108,6 +149,7 @@ QToolButton* stacksButton(Session& session) {
     addShapeSwitch(menu, session, QObject::tr("Fold &Inlined Functions"), &StackShape::foldInlines);
     addShapeSwitch(menu, session, QObject::tr("Fold Direct &Recursion"),
                    &StackShape::foldRecursion);
+    addShapeSwitch(menu, session, QObject::tr("Leave Out the I&dle Task"), &StackShape::hidesIdle);
     QAction* clear = menu.addAction(QObject::tr("Remove All &Transforms"), &menu, [&session] {
         StackShape shape = session.shape();
         shape.transforms.clear();
@@ -153,7 +195,8 @@ ShapeBar::ShapeBar(Session& session, QWidget* parent)
     row->addStretch();
     // However many chips there are, they must not widen the window.
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    session_.onChange(Change::Shape | Change::Baseline, this, [this] { showShape(); });
+    session_.onChange(Change::Shape | Change::Baseline | Change::Event | Change::Weight, this,
+                      [this] { showShape(); });
     showShape();
 }
 
@@ -163,6 +206,13 @@ void ShapeBar::addComparisonControl(QWidget* control) {
 
 void ShapeBar::showShape() {
     clearChips(*chips_);
+    if (leavesOutIdle(session_.trace(), session_.selection(), session_.shape())) {
+        addChip(*chips_, tr("Idle task left out"), tr("Idle task left out"), [this] {
+            StackShape shape = session_.shape();
+            shape.hidesIdle = false;
+            session_.setShape(shape);
+        });
+    }
     for (const StackTransform& transform : session_.shape().transforms) {
         const std::string name = transform.target == StackTransform::Target::Binary
                                      ? std::string(baseName(transform.name))

@@ -3,6 +3,8 @@
 
 #include "ui/models/calls/call_model.h"
 
+#include <QCheckBox>
+#include <QComboBox>
 #include <QHBoxLayout>
 #include <QLineEdit>
 #include <QMenu>
@@ -25,7 +27,13 @@ void addChip(QHBoxLayout& row, const QString& text, const QString& whole,
              std::function<void()> remove);
 void clearChips(QHBoxLayout& row);
 
-/// Folds inlined functions and recursion, removes transforms, and sets the baseline's range.
+/// Chooses what goes under each stack.
+QComboBox* rootGroupBox(Session& session);
+/// It hides itself where no function is a script's.
+QCheckBox* onlyScriptsBox(Session& session, QWidget* parent);
+
+/// Folds inlined functions and recursion, hides the idle task, removes transforms, and sets the
+/// baseline's range.
 QToolButton* stacksButton(Session& session);
 
 /// Shows how a baseline is compared, and the transforms in force, each with a way to remove it. It

@@ -7,6 +7,8 @@
 
 #include <QClipboard>
 #include <QGuiApplication>
+#include <QKeyCombination>
+#include <Qt>
 
 #include <array>
 
@@ -45,13 +47,20 @@ const Registration<ShortcutHelp> kFunctionKeys({
 FunctionActions::FunctionActions(Session& session, QWidget& view,
                                  std::function<std::optional<ChosenFunction>()> chosen)
     : QObject(&view), view_(view), chosen_(std::move(chosen)) {
+    for (const bool keeps : {true, false}) {
+        add(keeps ? tr("&Filter to This Group") : tr("Filter &Out This Group"), {}, Needs::Group,
+            [this, &session, keeps](const FunctionKey&) {
+                const std::string filter = chosen_()->labels->groupFilter(chosen_()->label);
+                session.addFilter(keeps ? filter : "!(" + filter + ")");
+            });
+    }
     add(tr("&List Samples"), Qt::Key_L, Needs::Function, [&session](const FunctionKey& function) {
         session.addFilter("stack == " + quoteForFilter(function.label));
         session.showTab("samples");
     });
     add(tr("Show So&urce"), Qt::Key_U, Needs::Binary,
         [&session](const FunctionKey& function) { session.showSource(function); });
-    add(tr("Copy &Name"), QKeySequence::Copy, Needs::Label, [](const FunctionKey& function) {
+    add(tr("Copy &Name"), QKeySequence::Copy, Needs::Name, [](const FunctionKey& function) {
         QGuiApplication::clipboard()->setText(toQString(function.label));
     });
     for (const TransformEntry& entry : kTransformEntries) {
@@ -71,11 +80,16 @@ FunctionActions::FunctionActions(Session& session, QWidget& view,
 }
 
 bool FunctionActions::applies(Needs needs, const std::optional<ChosenFunction>& function) {
-    if (!function || needs == Needs::Label) {
+    if (!function || needs == Needs::Name) {
         return function.has_value();
     }
-    return needs == Needs::Binary ? function->labels->binary(function->label) != nullptr
-                                  : function->label != kNoStackLabel;
+    const bool isGroup = !function->labels->groupFilter(function->label).empty();
+    if (isGroup || needs == Needs::Group || needs == Needs::Label) {
+        return isGroup == (needs == Needs::Group);
+    }
+    return needs == Needs::Binary
+               ? function->labels->binary(function->label) != nullptr
+               : function->label != kNoStackLabel && function->label != kNativeLabel;
 }
 
 void FunctionActions::add(const QString& text, const QKeySequence& key, Needs needs,
@@ -103,7 +117,7 @@ void FunctionActions::addTo(QMenu& menu) const {
 }
 
 void chooseFunction(Session& session, const std::optional<ChosenFunction>& function) {
-    session.setCurrentFunction(function && !isMarker(function->label)
+    session.setCurrentFunction(function && function->labels->function(function->label) != nullptr
                                    ? std::optional(functionKey(*function->labels, function->label))
                                    : std::nullopt);
 }

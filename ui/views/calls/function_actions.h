@@ -31,7 +31,7 @@ public:
     void addTo(QMenu& menu) const;
 
 private:
-    enum class Needs { Label, Function, Binary };
+    enum class Needs { Name, Group, Label, Function, Binary };
     struct Entry {
         QAction* action;
         Needs needs;

@@ -3,6 +3,11 @@
 #include "ui/models/qt_text.h"
 #include "ui/views/common/theme.h"
 
+#include <QBrush>
+#include <QFont>
+#include <QFontMetrics>
+#include <Qt>
+
 #include <algorithm>
 #include <cmath>
 
@@ -85,7 +90,7 @@ private:
             const bool onlyWaits = box.total.offCpu == box.total.current;
             return colorOfKind(onlyWaits ? CostKind::OffCpu : CostKind::OnCpu, box.label);
         }
-        if (box.isRoot() || isMarker(box.label)) {
+        if (box.isRoot() || labels.function(box.label) == nullptr) {
             return theme_.grid;
         }
         const Function& function = *labels.function(box.label);

@@ -74,8 +74,10 @@ private:
         connect(inverted, &QCheckBox::toggled, model_, &FlameModel::setInverted);
 
         QHBoxLayout* row = controlRow();
+        row->addWidget(rootGroupBox(model_->session()));
         row->addWidget(search, 1);
         row->addWidget(matched_, 1);
+        row->addWidget(onlyScriptsBox(model_->session(), this));
         row->addWidget(inverted);
         row->addWidget(resetZoom_);
         row->addWidget(stacksButton(model_->session()));

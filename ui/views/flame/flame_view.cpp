@@ -5,9 +5,14 @@
 #include "ui/views/common/saving.h"
 #include "ui/views/common/theme.h"
 
+#include <QFrame>
+#include <QHelpEvent>
 #include <QKeyEvent>
+#include <QLatin1Char>
+#include <QPen>
 #include <QScrollBar>
 #include <QToolTip>
+#include <Qt>
 
 #include <algorithm>
 
@@ -125,7 +130,7 @@ void FlameView::takeGraph() {
     const int scrolled = placement().scrolled;
     Shown shown{graph()->costs().paths, graph()->isInverted(), graph()->pathTo(graph()->zoomed())};
     const bool isSameKind = shown_.paths && shown_.inverted == shown.inverted &&
-                            numbersAlike(shown_.paths->labels(), graph()->labels());
+                            shown_.paths->labels().numbersLike(graph()->labels());
     const bool keepsPlace = isSameKind && shown_.zoom == shown.zoom;
     if (isSameKind) {
         shown.selection = shown_.selection;

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/query/describe.h"
+#include "core/symbols/files/distribution.h"
 #include "ui/views/common/details_view.h"
 #include "ui/views/common/result_view.h"
 #include "ui/views/common/tab_type.h"
@@ -43,10 +44,6 @@ DetailSection absentViews(const Trace& trace) {
     return section;
 }
 
-BinaryReport reportOf(const Names& names, BinaryId binary) {
-    return indexOf(binary) < names.binaries.size() ? names.binaries[binary] : BinaryReport();
-}
-
 BinaryId binaryAt(const ResultTable& binaries, std::size_t row) {
     return static_cast<BinaryId>(*binaries.linkAt(row).keys.front());
 }
@@ -85,7 +82,8 @@ InfoTab::InfoTab(Session& session, QWidget* parent)
       notices_(new QListWidget),
       binaries_(new ResultView(session, tr("Binaries"))),
       chosenBinary_(plainLabel()),
-      locate_(new QPushButton(tr("Locate…"))) {
+      locate_(new QPushButton(tr("Locate…"))),
+      download_(new QPushButton(tr("Download Symbols"))) {
     addWidget(createFactsPane());
     addWidget(createBinariesPane());
     setSizes({width(), width()});
@@ -145,7 +143,21 @@ QWidget* InfoTab::createBinariesPane() {
     connect(locate_, &QPushButton::clicked, this, &InfoTab::locateBinary);
     connect(binaries_, &ResultView::rowActivated, this, &InfoTab::locateBinary);
     connect(binaries_, &ResultView::rowChosen, this, &InfoTab::showChosenBinary);
-    return paneWithFooter(column, chosenBinary_, {locate_, settings});
+    const std::string servers = distributionDebuginfod();
+    download_->setObjectName("download");
+    download_->setToolTip(plainToolTip(tr("Ask %1 for the debug files that are missing.\nThe "
+                                          "server learns the build ids of those binaries.")
+                                           .arg(toQString(servers))));
+    download_->setProperty("servers", toQString(servers));
+    connect(download_, &QPushButton::clicked, this, [this] {
+        SymbolOptions symbols = session_.source()->options().symbols;
+        symbols.debuginfodUrls = download_->property("servers").toString().toStdString();
+        session_.setSymbolOptions(symbols);
+        download_->setEnabled(false);
+    });
+    QWidget* pane = paneWithFooter(column, chosenBinary_, {locate_, download_, settings});
+    download_->hide();
+    return pane;
 }
 
 void InfoTab::showInfo() {
@@ -177,6 +189,13 @@ void InfoTab::showBinaries() {
     const std::optional<std::size_t> chosen = binaries_->currentRow();
     binaries_->setTable(model_.result().binaries, tr("No sample lies in a known binary."));
     binaries_->setCurrentRow(chosen.value_or(0));
+    const bool lacksNames = std::ranges::any_of(
+        model_.result().profile.names->binaries, [](const BinaryReport& report) {
+            return report.isStripped || report.status == SymbolStatus::Missing ||
+                   report.status == SymbolStatus::Mismatched;
+        });
+    download_->setVisible(lacksNames && !download_->property("servers").toString().isEmpty());
+    download_->setEnabled(true);
     showChosenBinary();
 }
 
@@ -188,10 +207,10 @@ void InfoTab::showChosenBinary() {
         const BinaryId id = binaryAt(binaries_->table(), *row);
         const Binary& binary = session_.trace().spaces.binaries[id];
         const std::string buildId = binary.buildId.empty() ? "unknown" : binary.buildId;
-        chosenBinary_->setText(
-            tr("%1, build id %2\n%3")
-                .arg(toQString(binary.path), toQString(buildId),
-                     toQString(reportOf(*model_.result().profile.names, id).explanation)));
+        chosenBinary_->setText(tr("%1, build id %2\n%3")
+                                   .arg(toQString(binary.path), toQString(buildId),
+                                        toQString(binaries_->table().column("From").displayAt(
+                                            binaries_->table().rowAt(*row)))));
     }
 }
 

@@ -50,6 +50,7 @@ private:
     ResultView* binaries_;
     QLabel* chosenBinary_;
     QPushButton* locate_;
+    QPushButton* download_;
 };
 
 } // namespace perfscope

@@ -1,10 +1,14 @@
 #include "ui/views/record/record_form.h"
 
-#include "ui/models/window/command_line.h"
+#include "core/base/text.h"
+#include "core/symbols/layout.h"
 #include "ui/views/common/widgets.h"
 
+#include <QAbstractItemView>
 #include <QFileDialog>
+#include <QHBoxLayout>
 #include <QHeaderView>
+#include <QItemSelectionModel>
 #include <QPushButton>
 #include <QRadioButton>
 

@@ -36,8 +36,8 @@ bool isIdleThread(const Trace& trace, ThreadId thread) {
 
 /// CPUs share one scale, and so do threads. A track that sums several of them has its own.
 TrackKey scaleOf(const Trace& trace, TrackKey track) {
-    const bool isSum = track.kind == TrackKind::Process ||
-                       (track.kind == TrackKind::Thread && isIdleThread(trace, track.thread()));
+    const bool isSum =
+        track.isSum() || (track.kind == TrackKind::Thread && isIdleThread(trace, track.thread()));
     return isSum ? track : TrackKey{track.kind, UINT32_MAX};
 }
 
@@ -92,7 +92,7 @@ private:
 std::string leafLabel(const Profile& profile, SampleIndex sample) {
     const std::optional<FrameId> frame = profile.trace->leafFrame(sample);
     const Names& names = *profile.names;
-    return frame ? functionLabel(*profile.trace, names.functions[names.functionOf[*frame]]) : "";
+    return frame ? shownName(*profile.trace, names.functions[names.functionOf[*frame]]) : "";
 }
 
 /// Names the function of each mark that has room after it.

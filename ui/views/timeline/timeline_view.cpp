@@ -5,9 +5,11 @@
 #include "ui/views/timeline/time_ruler.h"
 #include "ui/views/timeline/track_area.h"
 
+#include <QAction>
 #include <QActionGroup>
 #include <QBoxLayout>
 #include <QGridLayout>
+#include <QHBoxLayout>
 #include <QLineEdit>
 #include <QMenu>
 #include <QToolButton>
@@ -25,6 +27,29 @@ constexpr std::array<std::pair<TrackOrder, const char*>, 5> kTrackOrders{{
     {TrackOrder::Number, "By n&umber"},
     {TrackOrder::Start, "By &first sample"},
 }};
+
+constexpr std::array<std::pair<TrackGrouping, const char*>, 3> kTrackGroupings{{
+    {TrackGrouping::Process, "Group by &process"},
+    {TrackGrouping::Command, "Group by co&mmand"},
+    {TrackGrouping::Ancestry, "Show &who started whom"},
+}};
+
+template <typename Choice, std::size_t Count>
+void addArrangementChoices(QMenu& menu, TrackScene& scene, Choice TrackArrangement::* member,
+                           const std::array<std::pair<Choice, const char*>, Count>& choices) {
+    auto* group = new QActionGroup(&menu);
+    for (const auto& [choice, text] : choices) {
+        QAction* action = menu.addAction(text, &scene, [&scene, member, chosen = choice] {
+            TrackArrangement arrangement = scene.arrangement();
+            arrangement.*member = chosen;
+            scene.setArrangement(std::move(arrangement));
+        });
+        action->setCheckable(true);
+        action->setChecked(choice == scene.arrangement().*member);
+        group->addAction(action);
+    }
+    menu.addSeparator();
+}
 
 QToolButton* flatButton(const QString& text, const QString& purpose, QWidget* parent) {
     auto* button = new QToolButton(parent);
@@ -103,7 +128,7 @@ QWidget* TimelineView::makeTrackTools() {
     });
     connect(search_, &QLineEdit::returnPressed, this, [this] { tracks_->setFocus(); });
 
-    QToolButton* button = flatButton("Tracks", "Sort, open and hide tracks", tools);
+    QToolButton* button = flatButton("Tracks", "Group, sort, open and hide tracks", tools);
     button->setMenu(new QMenu(button));
     button->setPopupMode(QToolButton::InstantPopup);
     fillTrackMenu(*button->menu());
@@ -117,18 +142,8 @@ QWidget* TimelineView::makeTrackTools() {
 }
 
 void TimelineView::fillTrackMenu(QMenu& menu) {
-    auto* orders = new QActionGroup(&menu);
-    for (const auto& [order, text] : kTrackOrders) {
-        QAction* action = menu.addAction(text, this, [this, chosen = order] {
-            TrackArrangement arrangement = scene_->arrangement();
-            arrangement.order = chosen;
-            scene_->setArrangement(std::move(arrangement));
-        });
-        action->setCheckable(true);
-        action->setChecked(order == scene_->arrangement().order);
-        orders->addAction(action);
-    }
-    menu.addSeparator();
+    addArrangementChoices(menu, *scene_, &TrackArrangement::grouping, kTrackGroupings);
+    addArrangementChoices(menu, *scene_, &TrackArrangement::order, kTrackOrders);
     menu.addAction("&Hide tracks without matching samples", this,
                    [this](bool hides) {
                        TrackArrangement arrangement = scene_->arrangement();

@@ -28,11 +28,20 @@ QString hitToolTip(const LaneHit& hit) {
 LaneHit describeTrack(const TrackScene& scene, const PlacedRow& row) {
     const Trace& trace = scene.session().trace();
     LaneHit hit{.title = toQString(trackLabel(trace, row.key))};
-    if (row.key.kind == TrackKind::Thread) {
-        hit.rows.push_back(
-            {"Process", trace.tasks.label(trace.tasks.threads[row.key.thread()].process)});
-    } else if (row.memberCount > 0) {
-        hit.rows.push_back({"Threads", formatCount(row.memberCount)});
+    if (row.memberCount > 0) {
+        hit.rows.push_back({row.key.kind == TrackKind::Command ? "Processes" : "Threads",
+                            formatCount(row.memberCount)});
+    }
+    if (const bool isThread = row.key.kind == TrackKind::Thread;
+        isThread || row.key.kind == TrackKind::Process) {
+        const ProcessId process =
+            isThread ? trace.tasks.threads[row.key.thread()].process : row.key.process();
+        if (isThread) {
+            hit.rows.push_back({"Process", trace.tasks.label(process)});
+        }
+        if (const std::optional<ProcessId> parent = trace.tasks.processes[process].parent) {
+            hit.rows.push_back({"Started by", trace.tasks.label(*parent)});
+        }
     }
     const std::span<const SampleIndex> samples = scene.samplesOf(row.key);
     hit.rows.push_back({"Whole trace", formatCount(samples.size(), "sample")});

@@ -5,7 +5,12 @@
 #include "ui/views/common/theme.h"
 #include "ui/views/timeline/lane_canvas.h"
 
+#include <QBrush>
+#include <QFontMetrics>
 #include <QPainterPath>
+#include <QPen>
+#include <QPolygonF>
+#include <QRectF>
 
 namespace perfscope {
 
@@ -13,9 +18,15 @@ namespace {
 
 constexpr int kHeaderMargin = 6;
 constexpr int kChevronRoom = 14;
-constexpr int kNestedIndent = 12;
+
 constexpr int kNameHeight = 22;
 constexpr int kColorTabWidth = 3;
+
+/// The steps shrink, so that a long line of ancestors leaves room for the name.
+int indentOf(std::size_t depth) {
+    constexpr std::array kIndents{0, 12, 22, 30, 37, 43, 48, 52, 56, 59};
+    return kIndents[std::min(depth, kIndents.size() - 1)];
+}
 
 void paintChevron(QPainter& painter, QPointF centre, bool isOpen) {
     constexpr double kArm = 3.5;
@@ -152,7 +163,7 @@ private:
 
     void paintName(const PlacedRow& row, QRect header, int taken) {
         const Trace& trace = scene_.session().trace();
-        const int left = kHeaderMargin + (row.isNested ? kNestedIndent : 0);
+        const int left = kHeaderMargin + indentOf(row.depth);
         if (row.key.kind == TrackKind::Thread) {
             const bool isIdle = trace.tasks.threads[row.key.thread()].tid == 0;
             painter_.fillRect(0, header.y(), kColorTabWidth, header.height() - 1,

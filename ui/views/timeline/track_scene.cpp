@@ -24,6 +24,9 @@ TrackScene::TrackScene(Session& session, QWidget& view)
       sampleLane_(model_, highlight_),
       laneRunner_(session.activity()),
       lanes_{{&kSampleLaneType, {std::shared_ptr<void>(), &sampleLane_}}} {
+    if (session.askedGroup() == RootGroup::Command) {
+        setArrangement({.grouping = TrackGrouping::Command});
+    }
     activateWhileShown(model_, view);
     activateWhileShown(highlight_, view);
     connect(&model_, &SessionModel::updated, this, &TrackScene::collectTracks);
@@ -172,6 +175,10 @@ LaneContext TrackScene::contextOf(TrackKey track, const TimeScale& scale, int he
 
 void TrackScene::setArrangement(TrackArrangement arrangement) {
     arrangement_ = std::move(arrangement);
+    if (arrangement_.grouping == TrackGrouping::Command) {
+        model_.indexCommands();
+        highlight_.indexCommands();
+    }
     layOut();
 }
 
@@ -190,7 +197,7 @@ void TrackScene::toggle(const PlacedRow& row) {
     if (row.isSection) {
         arrangement_.openSections[row.key.kind] = !row.isOpen;
     } else if (row.isGroup() && !row.isPinned) {
-        arrangement_.openProcesses[row.key.process()] = !row.isOpen;
+        arrangement_.openGroups[row.key] = !row.isOpen;
     } else if (row.canExpand && expanded_.erase(row.key) == 0) {
         expanded_.insert(row.key);
     }
@@ -199,7 +206,10 @@ void TrackScene::toggle(const PlacedRow& row) {
 
 void TrackScene::setAllProcessesOpen(bool open) {
     for (const ProcessId process : session().trace().tasks.processes.ids()) {
-        arrangement_.openProcesses[process] = open;
+        arrangement_.openGroups[TrackKey::ofProcess(process)] = open;
+        arrangement_
+            .openGroups[TrackKey::ofCommand(session().trace().tasks.processes[process].command)] =
+            open;
     }
     layOut();
 }
@@ -209,7 +219,9 @@ std::optional<std::size_t> TrackScene::uncover(TrackKey track) {
         arrangement_.openSections[track.kind] = true;
         if (track.kind == TrackKind::Thread) {
             const Thread& thread = session().trace().tasks.threads[track.thread()];
-            arrangement_.openProcesses[thread.process] = true;
+            arrangement_.openGroups[TrackKey::ofProcess(thread.process)] = true;
+            arrangement_.openGroups[TrackKey::ofCommand(
+                session().trace().tasks.processes[thread.process].command)] = true;
         }
         layOut();
     }

@@ -102,12 +102,15 @@ private:
         row->addWidget(choiceBox("treeShape", tr("Kind of tree"),
                                  {tr("Top-down"), tr("Bottom-up"), tr("Flat list")}, model_,
                                  &TreeModel::setShape));
-        row->addWidget(
-            choiceBox("treeGrouping", tr("Grouping"),
-                      {tr("Not grouped"), tr("By process"), tr("By thread"), tr("By binary")},
-                      model_, &TreeModel::setGrouping));
+        QComboBox* grouping = choiceBox("treeGrouping", tr("Grouping"),
+                                        {tr("Not grouped"), tr("By command"), tr("By process"),
+                                         tr("By thread"), tr("By binary")},
+                                        model_, &TreeModel::setGrouping);
+        grouping->setCurrentIndex(static_cast<int>(treeGroupingOf(model_->session().askedGroup())));
+        row->addWidget(grouping);
         row->addWidget(search, 2);
         row->addStretch(1);
+        row->addWidget(onlyScriptsBox(model_->session(), this));
         row->addWidget(hottest);
         row->addWidget(columns);
         row->addWidget(stacksButton(model_->session()));

@@ -25,6 +25,17 @@ QString damageText(const Session& session) {
         .arg(toQString(formatCount(session.trace().samples.size(), "sample")), lines.join(u'\n'));
 }
 
+QString stacksText(const Session& session) {
+    QStringList lines;
+    for (const Notice& notice :
+         session.hasTrace() ? session.profile().names->notices : std::vector<Notice>()) {
+        if (notice.isAboutStacks && notice.severity == Severity::Warning) {
+            lines.push_back(toQString(notice.describe()));
+        }
+    }
+    return lines.join(u'\n');
+}
+
 void showFileState(Banner& banner, FileState state) {
     switch (state) {
     case FileState::Unchanged:
@@ -53,9 +64,10 @@ QWidget* createBannerArea(Session& session) {
     auto* area = new QWidget;
     auto* failure = new Banner("failure", Severity::Damage);
     auto* damage = new Banner("damage", Severity::Warning);
+    auto* stacks = new Banner("stacks", Severity::Warning);
     auto* change = new Banner("fileChange", Severity::Note);
     QVBoxLayout* layout = tightColumn(area);
-    for (Banner* banner : {failure, damage, change}) {
+    for (Banner* banner : {failure, damage, stacks, change}) {
         layout->addWidget(banner);
     }
 
@@ -70,7 +82,16 @@ QWidget* createBannerArea(Session& session) {
     session.onChange(Change::Trace, damage, [damage, &session] {
         damage->setMessage(damageText(session), Banner::tr("Details"));
     });
-    QObject::connect(damage, &Banner::actionChosen, area, [&session] { session.showTab("info"); });
+    session.onChange(Change::Trace | Change::Names, stacks, [stacks, &session] {
+        // One that the user has dismissed must not come back with the source lines.
+        if (const QString text = stacksText(session); text != stacks->message()) {
+            stacks->setMessage(text, Banner::tr("Details"));
+        }
+    });
+    for (Banner* banner : {damage, stacks}) {
+        QObject::connect(banner, &Banner::actionChosen, area,
+                         [&session] { session.showTab("info"); });
+    }
 
     auto* watch = new FileWatch(session, area);
     QObject::connect(watch, &FileWatch::stateChanged, change,

@@ -92,15 +92,19 @@ void SelectionBar::listChoices() {
         return;
     }
     const Trace& trace = session_.trace();
-    for (const EventId id : trace.events.ids()) {
+    const auto add = [&](EventId id) {
         const Event& event = trace.events[id];
         if (event.sampleCount > 0 || id == session_.selection().event) {
             events_->addItem(
                 toQString(eventArgument(trace, id) + " (" + formatCount(event.sampleCount) + ")"),
                 static_cast<int>(id));
         }
+    };
+    for (const EventId id : trace.eventsWhere([](const Event& event) { return !event.whole; })) {
+        add(id);
+        std::ranges::for_each(trace.events[id].parts, add);
     }
-    if (events_->count() != 1 || !session_.selection().event) {
+    if (sampledEvents(trace).size() != 1 || !session_.selection().event) {
         events_->addItem(tr("All events (%1)").arg(toQString(formatCount(trace.samples.size()))),
                          kAllEvents);
     }

@@ -21,7 +21,7 @@ CpuMode modeAfterMarker(Address marker) {
     }
 }
 
-bool isAddressAt(Words callchain, std::size_t index) {
+bool isAddressAt(const Words& callchain, std::size_t index) {
     return index < callchain.size() && callchain[index] < kFirstContextMarker;
 }
 
@@ -57,7 +57,7 @@ WalkedChain& CallchainWalker::walk(const Sample& sample, SampleSpaces spaces) {
     return chain_;
 }
 
-void CallchainWalker::append(Words callchain, CpuMode mode, std::int32_t tid) {
+void CallchainWalker::append(const Words& callchain, CpuMode mode, std::int32_t tid) {
     chain_.frames.resize(count_ + callchain.size());
     FrameContext context = contextOf(mode);
     bool isLeaf = true;
@@ -94,7 +94,8 @@ void CallchainWalker::append(Words callchain, CpuMode mode, std::int32_t tid) {
     }
 }
 
-std::size_t CallchainWalker::takeLeaf(Words callchain, std::size_t index, FrameContext& context) {
+std::size_t CallchainWalker::takeLeaf(const Words& callchain, std::size_t index,
+                                      FrameContext& context) {
     const Address address = callchain[index];
     if (count_ == 0) {
         chain_.firstMode = context.mode;
@@ -118,7 +119,7 @@ std::size_t CallchainWalker::takeLeaf(Words callchain, std::size_t index, FrameC
 }
 
 // These are the link register, and the slot in which the running function saves it.
-std::size_t CallchainWalker::takeLinkWords(Words callchain, std::size_t index,
+std::size_t CallchainWalker::takeLinkWords(const Words& callchain, std::size_t index,
                                            const FrameContext& context) {
     const bool hasSlot = isAddressAt(callchain, index) && isAddressAt(callchain, index + 1);
     // The kernel empties a slot of its own that only repeats the register.
@@ -143,7 +144,7 @@ std::size_t CallchainWalker::takeLinkWords(Words callchain, std::size_t index,
     return taken;
 }
 
-void CallchainWalker::takeDoubtful(Words callchain, std::size_t index,
+void CallchainWalker::takeDoubtful(const Words& callchain, std::size_t index,
                                    const FrameContext& context) {
     const Address address = callchain[index];
     // A null word ends a whole chain on some machines, and marks an unused slot on POWER.
@@ -161,7 +162,7 @@ void CallchainWalker::takeDoubtful(Words callchain, std::size_t index,
     }
 }
 
-bool CallchainWalker::mayBeLostCode(Words callchain, std::size_t index,
+bool CallchainWalker::mayBeLostCode(const Words& callchain, std::size_t index,
                                     const FrameContext& context) {
     constexpr Address kLowestCode = 0x1000;
     constexpr Address kPastUserSpace = Address{1} << 57;
@@ -188,8 +189,8 @@ void CallchainWalker::skip(Address address, CpuMode mode) {
 std::optional<FrameId> CallchainWalker::omittedCaller(const Sample& sample) {
     constexpr unsigned kLinkRegister = 30;
     constexpr Address kWithoutSignature = (Address{1} << 48) - 1;
-    if (sources_.link != LinkConvention::Omitted || !code_ || !chain_.userStart ||
-        !sample.has(SampleBit::RegsUser) || sample.userRegisters.is32Bit) {
+    if (!code_ || !chain_.userStart || !sample.has(SampleBit::RegsUser) ||
+        sample.userRegisters.is32Bit) {
         return std::nullopt;
     }
     const std::optional<Address> link = sample.userRegisters.value(kLinkRegister);

@@ -61,7 +61,8 @@ public:
     WalkedChain& walk(const Sample& sample, SampleSpaces spaces);
     /// Unchecked, in the spaces of the last walk.
     FrameId frameAt(Address address, CpuMode mode, FrameKind kind);
-    /// The caller that the last walk lacks after its first user frame, if the sample has it.
+    /// With LinkConvention::Omitted: the caller that the last walk lacks after its first user
+    /// frame, if the sample has it.
     std::optional<FrameId> omittedCaller(const Sample& sample);
 
     FrameCache& cache() { return cache_; }
@@ -70,12 +71,13 @@ public:
 
 private:
     FrameContext contextOf(CpuMode mode) const;
-    void append(Words callchain, CpuMode mode, std::int32_t tid);
+    void append(const Words& callchain, CpuMode mode, std::int32_t tid);
     /// Each of these takes the words from `index` on that are its to take, and returns how many.
-    std::size_t takeLeaf(Words callchain, std::size_t index, FrameContext& context);
-    std::size_t takeLinkWords(Words callchain, std::size_t index, const FrameContext& context);
-    void takeDoubtful(Words callchain, std::size_t index, const FrameContext& context);
-    bool mayBeLostCode(Words callchain, std::size_t index, const FrameContext& context);
+    std::size_t takeLeaf(const Words& callchain, std::size_t index, FrameContext& context);
+    std::size_t takeLinkWords(const Words& callchain, std::size_t index,
+                              const FrameContext& context);
+    void takeDoubtful(const Words& callchain, std::size_t index, const FrameContext& context);
+    bool mayBeLostCode(const Words& callchain, std::size_t index, const FrameContext& context);
     void skip(Address address, CpuMode mode);
 
     StackSources& sources_;

@@ -101,13 +101,14 @@ FrameId FrameCache::frameAt(Address address, FrameKind kind, const FrameContext&
     return id;
 }
 
-std::size_t FrameCache::returnsAt(Words addresses, std::size_t first, const FrameContext& context,
-                                  FrameId* frames) {
+std::size_t FrameCache::returnsAt(const Words& addresses, std::size_t first,
+                                  const FrameContext& context, FrameId* frames) {
     const std::uint32_t tag = cacheTag(context, FrameKind::Return);
     const Pair* const pairs = pairs_.data();
+    const Words words = addresses;
     std::size_t count = 0;
     for (const std::size_t most = addresses.size() - first; count < most; ++count) {
-        const Address address = addresses[first + count];
+        const Address address = words[first + count];
         const Entry& newer = pairs[cachePlace(address, tag)].front();
         if (address == 0 || address >= kFirstContextMarker) {
             break;

@@ -37,7 +37,7 @@ public:
     FrameId frameAt(Address address, FrameKind kind, const FrameContext& context);
     /// The same for the return addresses from `first` on, up to a null one, a context marker or a
     /// verdict. Returns how many it has written to `frames`.
-    std::size_t returnsAt(Words addresses, std::size_t first, const FrameContext& context,
+    std::size_t returnsAt(const Words& addresses, std::size_t first, const FrameContext& context,
                           FrameId* frames);
 
     /// Replaces the provisional ids among `frames`. No other provisional id stays valid.

@@ -15,6 +15,7 @@ namespace {
 
 constexpr unsigned kBlockBits = 19;
 constexpr std::size_t kBlockWords = std::size_t{1} << kBlockBits;
+constexpr std::size_t kFirstBlockWords = kBlockWords / 2;
 constexpr std::size_t kMostBlocks = std::size_t{1} << (32 - kBlockBits);
 constexpr std::size_t kHeaderWords = 2;
 constexpr std::size_t kWordsPerCacheLine = 16;
@@ -72,10 +73,13 @@ void SequenceInterner::makeRoom(std::size_t wordCount, Batch& batch) {
     if (block >= kMostBlocks) {
         throw Error("The trace's distinct stacks take more than the limit of 16 GiB.");
     }
-    blocks_[block].resize(kBlockWords);
+    // A small trace must not take a huge page for each thread.
+    const std::size_t words =
+        batch.next_ == 0 && wordCount < kFirstBlockWords / 2 ? kFirstBlockWords : kBlockWords;
+    blocks_[block].resize(words);
     blocks_[block].front() = kZeroWord;
     batch.next_ = static_cast<std::uint32_t>(block << kBlockBits);
-    batch.room_ = kBlockWords;
+    batch.room_ = words;
 }
 
 SequenceInterner::Slot SequenceInterner::store(std::uint32_t hash, Sequence sequence,

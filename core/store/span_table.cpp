@@ -2,9 +2,17 @@
 
 #include "core/store/task_fields.h"
 
-namespace perfscope {
+#include <atomic>
 
-SpanTable::SpanTable(const Trace& trace, std::string_view name) : trace_(trace), name_(name) {
+namespace perfscope {
+namespace {
+
+std::atomic<std::uint64_t> spanTableCount = 0;
+
+} // namespace
+
+SpanTable::SpanTable(const Trace& trace, std::string_view name)
+    : trace_(trace), serial_(++spanTableCount), name_(name) {
     for (const SpanSource& source : trace.spanSources) {
         if (source.table != name) {
             continue;
@@ -48,6 +56,20 @@ void SpanTable::fill(RowSet::Block rows, std::span<Span> spans) const {
         }
         sources_[track.source]->fill(spans.subspan(first, index - first));
     }
+}
+
+std::shared_ptr<const SpanTable::Filled> SpanTable::filled(RowSet::Block rows) const {
+    thread_local std::shared_ptr<Filled> last;
+    if (last && last->tableSerial == serial_ && std::ranges::equal(last->rows, rows)) {
+        return last;
+    }
+    std::shared_ptr<Filled> block =
+        last.use_count() == 1 ? std::move(last) : std::make_shared<Filled>();
+    block->tableSerial = serial_;
+    block->rows.assign(rows.begin(), rows.end());
+    block->spans.resize(rows.size());
+    fill(rows, block->spans);
+    return last = std::move(block);
 }
 
 Span SpanTable::spanAt(RowIndex row) const {

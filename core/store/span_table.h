@@ -9,7 +9,7 @@
 #include "core/store/trace.h"
 #include "core/store/values.h"
 
-#include <array>
+#include <memory>
 
 namespace perfscope {
 
@@ -36,13 +36,11 @@ public:
     /// Calls `visit(index, span)`.
     template <typename Visit>
     void forEach(RowSet::Block rows, Visit visit) const {
-        constexpr std::size_t kSpansInCache = 128;
-        std::array<Span, kSpansInCache> spans;
-        for (std::size_t first = 0; first < rows.size(); first += spans.size()) {
-            const std::size_t count = std::min(spans.size(), rows.size() - first);
-            fill(rows.subspan(first, count), spans);
-            for (std::size_t index = 0; index < count; ++index) {
-                visit(first + index, spans[index]);
+        for (std::size_t first = 0; first < rows.size(); first += RowSet::kBlockSize) {
+            const std::shared_ptr<const Filled> block =
+                filled(rows.subspan(first, std::min(RowSet::kBlockSize, rows.size() - first)));
+            for (std::size_t index = 0; index < block->spans.size(); ++index) {
+                visit(first + index, block->spans[index]);
             }
         }
     }
@@ -66,6 +64,14 @@ private:
         std::uint32_t number = 0;
     };
 
+    struct Filled {
+        std::uint64_t tableSerial = 0;
+        std::vector<RowIndex> rows;
+        std::vector<Span> spans;
+    };
+
+    /// A query reads one field after another of the same rows, so each thread keeps its last.
+    std::shared_ptr<const Filled> filled(RowSet::Block rows) const;
     void fill(RowSet::Block rows, std::span<Span> spans) const;
 
     void addTimeFields();
@@ -74,6 +80,8 @@ private:
     Field borrowed(const Field& ofSamples) const;
 
     const Trace& trace_;
+    /// Unlike its address, no later table has it.
+    std::uint64_t serial_;
     std::string_view name_;
     std::vector<const SpanSource*> sources_;
     std::vector<Track> tracks_;

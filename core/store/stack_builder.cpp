@@ -77,7 +77,8 @@ StackBuilder::Stacks StackBuilder::build(const Sample& sample, SampleSpaces spac
     WalkedChain& chain = walker_.walk(sample, spaces);
     findUserPart(sample, spaces.user, branchesAreCalls, chain);
     const std::optional<FrameId> caller =
-        unwound_.empty() ? walker_.omittedCaller(sample) : std::nullopt;
+        sources_.link == LinkConvention::Omitted && unwound_.empty() ? walker_.omittedCaller(sample)
+                                                                     : std::nullopt;
     const bool lacksIp =
         sample.has(SampleBit::Ip) &&
         (!unwound_.empty() || chain.firstAddress != sample.ip || chain.firstMode != sample.mode);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <ranges>
+#include <tuple>
 
 namespace perfscope {
 namespace {
@@ -18,6 +19,38 @@ constexpr double kHarmfulShare = 0.1;
 
 /// Samples by binary.
 using Blame = std::map<BinaryId, std::uint64_t>;
+
+/// Samples by their leaf, and by their outermost functions, of which there are far fewer than
+/// stacks.
+struct StackEnds {
+    struct Root {
+        std::span<const FrameId> example;
+        std::uint64_t count = 0;
+    };
+
+    StackEnds(const Trace& trace, const Names& names)
+        : frames(&trace.stacks.frames),
+          functionOf(&names.functionOf),
+          leaves(names.functions.size()) {}
+
+    void add(std::span<const FrameId> stack, std::uint64_t count) {
+        const auto outermost = [&](std::size_t place) {
+            return place < stack.size() ? indexOf((*functionOf)[stack[stack.size() - 1 - place]])
+                                        : SIZE_MAX;
+        };
+        const Frame& last = (*frames)[stack.back()];
+        const bool isCut = last.kind == FrameKind::CutShort;
+        Root& root = roots[{isCut ? last.address + 1 : 0, outermost(isCut ? 1 : 0),
+                            outermost(isCut ? 2 : 1)}];
+        root = {stack, root.count + count};
+        leaves[(*functionOf)[stack.front()]] += count;
+    }
+
+    const IdVector<FrameId, Frame>* frames;
+    const IdVector<FrameId, FunctionId>* functionOf;
+    IdVector<FunctionId, std::uint64_t> leaves;
+    absl::flat_hash_map<std::tuple<Address, std::size_t, std::size_t>, Root> roots;
+};
 
 class StackSurvey {
 public:
@@ -39,9 +72,20 @@ public:
         for (const StackId stack : trace.samples.stack) {
             ++counts[indexOf(stack)];
         }
-        for (std::size_t stack = 1; stack < counts.size(); ++stack) {
-            if (counts[stack] > 0) {
-                add(trace.stacks[static_cast<StackId>(stack)], counts[stack]);
+        const auto addStacks = [&](StackEnds& sums, std::size_t begin, std::size_t end) {
+            for (std::size_t stack = std::max<std::size_t>(begin, 1); stack < end; ++stack) {
+                if (counts[stack] > 0) {
+                    sums.add(trace.stacks[static_cast<StackId>(stack)], counts[stack]);
+                }
+            }
+        };
+        for (const StackEnds& part :
+             parallelParts(counts.size(), RowSet::kBlockSize, StackEnds(trace, names), addStacks)) {
+            for (const FunctionId leaf : part.leaves.ids()) {
+                addLeaf(names.functions[leaf], part.leaves[leaf]);
+            }
+            for (const auto& [key, root] : part.roots) {
+                addRoot(root.example, root.count);
             }
         }
     }
@@ -66,12 +110,15 @@ private:
         return *known;
     }
 
-    void add(std::span<const FrameId> stack, std::uint64_t count) {
+    void addLeaf(const Function& leaf, std::uint64_t count) {
         total_ += count;
-        if (const Function& leaf = functionOf(stack.front()); leaf.binary) {
+        if (leaf.binary) {
             names_.binaries[*leaf.binary].sampleCount += count;
             names_.binaries[*leaf.binary].namedCount += leaf.name.empty() ? 0 : count;
         }
+    }
+
+    void addRoot(std::span<const FrameId> stack, std::uint64_t count) {
         const Frame& root = frames_[stack.back()];
         const bool isCut = root.kind == FrameKind::CutShort;
         const std::span<const FrameId> known = stack.first(stack.size() - (isCut ? 1 : 0));

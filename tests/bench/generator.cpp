@@ -1,10 +1,12 @@
 #include "tests/bench/generator.h"
 
+#include "tests/support/subjects.h"
 #include "tests/support/trace_writer.h"
 
 #include <cstring>
 #include <fstream>
 #include <random>
+#include <ranges>
 
 namespace perfscope::test {
 namespace {
@@ -15,6 +17,19 @@ constexpr std::int32_t kFirstPid = 1000;
 constexpr Nanoseconds kStartTime = 1'000'000'000;
 constexpr Nanoseconds kSampleInterval = 250'000;
 constexpr std::uint64_t kSamplesPerDrain = 256;
+
+/// One for each function that calls any. Other addresses would cut the stacks short.
+std::vector<Address> returnSitesOf(const std::filesystem::path& program) {
+    const std::vector<ListedInstruction> code = instructionsOf(program);
+    std::map<std::string, Address> byFunction;
+    for (std::size_t index = 1; index < code.size(); ++index) {
+        if (code[index - 1].mnemonic == "call" || code[index - 1].mnemonic == "bl") {
+            byFunction.emplace(code[index - 1].function, code[index].address);
+        }
+    }
+    const auto sites = byFunction | std::views::values;
+    return {sites.begin(), sites.end()};
+}
 
 class Generator {
 public:
@@ -114,12 +129,12 @@ private:
     /// The bits of a stack's number choose its callees, so stacks share their outer frames.
     std::vector<Address> callchainOf(std::uint64_t stack) const {
         constexpr std::size_t kDepth = 20;
-        constexpr std::uint64_t kSites = 4000;
+
         std::vector<Address> chain(kDepth + 1, kUserContext);
         for (std::uint64_t level = 0, site = 0; level < kDepth; ++level) {
-            site = (site * 31 + 1 + (stack >> level & 1) * 977) % kSites;
+            site = (site * 31 + 1 + (stack >> level & 1) * 977) % sites_.size();
             chain[kDepth - level] =
-                kFirstMapping + site % shape_.mappings * kMappingBytes + 0x2000 + 48 * site;
+                kFirstMapping + site % shape_.mappings * kMappingBytes + sites_[site];
         }
         return chain;
     }
@@ -142,6 +157,7 @@ private:
     }
 
     const TraceShape& shape_;
+    std::vector<Address> sites_ = returnSitesOf(shape_.program);
     std::ofstream file_;
     TraceWriter writer_;
     std::mt19937_64 random_{1};

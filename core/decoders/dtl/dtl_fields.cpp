@@ -23,10 +23,25 @@ public:
     /// `read` is a function, or a member, of a DispatchEntry.
     template <typename Read>
     void add(Field field, Read read) {
-        addOfSample(std::move(field),
-                    [&log = log_, read](const Trace& trace, SampleIndex sample) -> FieldValue {
-                        return std::invoke(read, log.entryOf(trace, sample));
-                    });
+        field.events = {log_.event};
+        // Samples in time order leap between the logs of all vCPUs, so each entry is a cache miss.
+        field.read = [&log = log_, read](const Reading& reading, RowSet::Block samples,
+                                         std::span<FieldValue> values) {
+            constexpr std::size_t kAhead = 16;
+            const Trace& trace = *reading.trace;
+            std::vector<const DispatchEntry*> entries(samples.size() + kAhead);
+            std::ranges::transform(samples, entries.begin(), [&](SampleIndex sample) {
+                return trace.samples.event[sample] == log.event ? &log.entryOf(trace, sample)
+                                                                : nullptr;
+            });
+            for (std::size_t index = 0; index < samples.size(); ++index) {
+                __builtin_prefetch(entries[index + kAhead]);
+                values[index] = entries[index] != nullptr
+                                    ? FieldValue(std::invoke(read, *entries[index]))
+                                    : std::nullopt;
+            }
+        };
+        trace_.fields.add(std::move(field));
     }
 
     void addReason(ReasonKind kind, std::string description) {

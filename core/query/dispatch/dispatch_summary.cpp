@@ -8,6 +8,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <atomic>
+#include <numeric>
+
 namespace perfscope {
 namespace {
 
@@ -26,10 +29,10 @@ std::string whenClause(const DispatchSelection& selection, CpuNumber cpu) {
                        axis.position(stretch->end, resolution));
 }
 
-/// The key, the steal, and the entries; the most steal first.
+/// The key and the steal; the most steal first.
 ResultTable stealOf(const RowSource& source, const std::stop_token& stop) {
     ResultTable table = runQuery(
-        {{source}, {{{}, Statistic::Sum, *source.profile.trace->fields.find("dtl.steal_ns")}, {}}},
+        {{source}, {{{}, Statistic::Sum, *source.profile.trace->fields.find("dtl.steal_ns")}}},
         stop);
     orderBy(table, table.columns[1], SortOrder::Descending, stop);
     return table;
@@ -88,20 +91,31 @@ std::string caveatOfLog(const DispatchSelection& selection) {
 
 DispatchSummary summarizeDispatches(const Scope& scope, const std::stop_token& stop) {
     const DispatchSelection selection(scope.profile, scope.selection, stop);
-    const ResultTable cpus =
-        stealOf(dispatchesBy(scope, {*scope.trace().fields.find("cpu")}, stop), stop);
+    // The logs lie vCPU by vCPU, which a query in time order would leap between.
+    const DispatchLog& log = selection.log();
+    std::vector<Nanoseconds> steals(log.cpus.size());
+    std::atomic<std::uint64_t> entryCount = 0;
+    parallelFor(steals.size(), [&](std::size_t cpu) {
+        std::uint64_t count = 0;
+        Nanoseconds steal = 0;
+        selection.forEachOf(cpu, [&](const DispatchEntry& entry, std::size_t /*position*/) {
+            steal += log.clock->duration(entry.stolenTicks());
+            ++count;
+        });
+        steals[cpu] = steal;
+        entryCount += count;
+    });
     DispatchSummary summary{"No dispatch entries in the selection.", caveatOfLog(selection)};
-    if (cpus.size() == 0) {
+    if (entryCount == 0) {
         return summary;
     }
-    summary.victim = *cpus.columns[0].valueAt(cpus.rowAt(0));
-    const Nanoseconds worst = *cpus.columns[1].valueAt(cpus.rowAt(0));
-    const auto total = static_cast<Nanoseconds>(totalOf(cpus, cpus.columns[1]));
+    const auto victim = std::ranges::max_element(steals);
+    summary.victim = *victim > 0 ? victim - steals.begin() : loggedCpus(log).front();
+    const Nanoseconds worst = *victim;
+    const Nanoseconds total = std::reduce(steals.begin(), steals.end());
     summary.finding =
         total == 0
-            ? fmt::format("No time was stolen in {}.",
-                          formatCount(static_cast<std::uint64_t>(totalOf(cpus, cpus.columns[2])),
-                                      "entry", "entries"))
+            ? fmt::format("No time was stolen in {}.", formatCount(entryCount, "entry", "entries"))
             : fmt::format("vCPU {} lost {} of the {} stolen{}.{}", *summary.victim,
                           worst == total ? "all" : formatDuration(worst), formatDuration(total),
                           whenClause(selection, *summary.victim),

@@ -11,6 +11,7 @@ namespace perfscope {
 namespace {
 
 constexpr std::size_t kMostValuesOnDemand = 4096;
+constexpr std::size_t kCodesAhead = 16;
 constexpr std::uint32_t kNoText = UINT32_MAX;
 
 /// A number for each code. Most codes are dense, and an array spares a million stacks their
@@ -22,6 +23,9 @@ public:
     std::uint32_t& operator[](std::uint64_t code) {
         return code < dense_.size() ? dense_[code]
                                     : others_.try_emplace(code, kNoText).first->second;
+    }
+    void prefetch(std::uint64_t code) const {
+        code < dense_.size() ? __builtin_prefetch(&dense_[code]) : others_.prefetch(code);
     }
 
 private:
@@ -116,13 +120,15 @@ ResultColumn Groups::orderOfKey(std::size_t key, const std::stop_token& stop) co
         });
     }
 
-    std::vector<CodeNumbers> numberOfCode(plans_.size(),
-                                          CodeNumbers(2 * std::size_t{memberCount_}));
+    std::vector<CodeNumbers> numberOfCode(plans_.size(), CodeNumbers(memberCount_));
     std::vector<SourceCode> codes;
     const auto numbers = std::make_shared<Column<std::uint32_t>>(memberCount_, kNoText);
     for (const Part& part : parts_) {
         throwIfStopped(stop);
         for (std::size_t index = 0; index < part.tallies.size(); ++index) {
+            numberOfCode[part.source].prefetch(
+                part.tallies.keyOf(std::min(index + kCodesAhead, part.tallies.size() - 1), key)
+                    .value_or(0));
             if (const FieldValue code = part.tallies.keyOf(index, key)) {
                 std::uint32_t& number = numberOfCode[part.source][*code];
                 if (number == kNoText) {
@@ -233,9 +239,10 @@ void Groups::prefetchStacks(RowSet::Block groups, std::size_t key) const {
     std::vector<const FrameId* const*> starts;
     for (const RowIndex group : groups) {
         const auto [part, index] = firstOf(group);
-        starts.push_back(
-            &query_.sources[part->source].profile.trace->stacks.starts[static_cast<std::uint32_t>(
-                part->tallies.keyOf(index, key).value_or(0))]);
+        const Trace& trace = *query_.sources[part->source].profile.trace;
+        const Callchain chain = Callchain::ofCode(part->tallies.keyOf(index, key).value_or(0));
+        starts.insert(starts.end(), {&trace.stacks.starts[indexOf(chain.stack)],
+                                     &trace.callchainRests.starts[indexOf(chain.rest)]});
     }
     for (const FrameId* const* start : starts) {
         __builtin_prefetch(*start);

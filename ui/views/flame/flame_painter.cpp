@@ -128,11 +128,16 @@ private:
             painter_.setFont(font);
         }
         const int room = rect.width() - 2 * kCaptionPadding;
-        const QString caption = toQString(graph_.caption(box)).left(room / kNarrowestLetter + 1);
+        // Unnamed functions differ only in their offset.
+        const Function* function = box.isRoot() ? nullptr : graph_.labels().function(box.label);
+        const bool keepsEnd = function != nullptr && function->name.empty() && function->size != 0;
+        const QString caption =
+            toQString(graph_.caption(box)).left(keepsEnd ? -1 : room / kNarrowestLetter + 1);
         painter_.setPen(ink);
-        painter_.drawText(rect.left() + kCaptionPadding,
-                          rect.top() + (rect.height() + metrics_.ascent() - metrics_.descent()) / 2,
-                          metrics_.elidedText(caption, Qt::ElideRight, room));
+        painter_.drawText(
+            rect.left() + kCaptionPadding,
+            rect.top() + (rect.height() + metrics_.ascent() - metrics_.descent()) / 2,
+            metrics_.elidedText(caption, keepsEnd ? Qt::ElideLeft : Qt::ElideRight, room));
     }
 
     QPainter& painter_;

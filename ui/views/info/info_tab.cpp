@@ -49,8 +49,11 @@ BinaryId binaryAt(const ResultTable& binaries, std::size_t row) {
 }
 
 TraceInfo queryInfo(const Scope& now, const std::stop_token& stop) {
-    return {now.profile, describeTrace(now.profile), allNotices(now.profile),
-            describeBinaries(now.profile, stop)};
+    TraceInfo info{now.profile, describeTrace(now.profile), allNotices(now.profile),
+                   describeBinaries(now.profile, stop)};
+    info.explanations = info.binaries.columns.back();
+    info.binaries.columns.pop_back();
+    return info;
 }
 
 QWidget* paneWithFooter(QWidget* body, QLabel* note, const QList<QWidget*>& controls) {
@@ -93,7 +96,12 @@ InfoTab::InfoTab(Session& session, QWidget* parent)
     addCommandAction(*facts_, session,
                      [] { return TableCommand{{"info"}, false, false, false, Selection()}; });
     binaries_->setCommand([] {
-        return TableCommand{{"report", "--show", "binaries"}, false, false, false, Selection()};
+        return TableCommand{
+            {"report", "--show", "binaries", "--fields", "Binary,Self,In stack,Symbols,Named"},
+            false,
+            false,
+            false,
+            Selection()};
     });
     connect(&model_, &SessionModel::updated, this, &InfoTab::showInfo);
     activateWhileShown(model_, *this);
@@ -209,7 +217,7 @@ void InfoTab::showChosenBinary() {
         const std::string buildId = binary.buildId.empty() ? "unknown" : binary.buildId;
         chosenBinary_->setText(tr("%1, build id %2\n%3")
                                    .arg(toQString(binary.path), toQString(buildId),
-                                        toQString(binaries_->table().column("From").displayAt(
+                                        toQString(model_.result().explanations.displayAt(
                                             binaries_->table().rowAt(*row)))));
     }
 }

@@ -23,6 +23,8 @@ struct TraceInfo {
     std::vector<DetailSection> sections;
     std::vector<Notice> notices;
     ResultTable binaries;
+    /// Too long for the table, so shown below it for the chosen row.
+    ResultColumn explanations;
 };
 
 class InfoTab : public QSplitter {

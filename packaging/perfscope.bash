@@ -24,6 +24,7 @@ _perfscope() {
   --table) words='samples spans waits offcpu' ;;
   --show) words=$("$program" report --help 2>/dev/null | sed -n '/^Tables for/,$s/^  \([a-z-]*\) .*/\1/p') ;;
   --format) words='table tsv csv json' ;;
+  --group) words='comm pid tid none' ;;
   --theme) words='light dark' ;;
   --compare) words='shares absolute' ;;
   --event | --filter | --time | --baseline-time | --fields | --by | --sum | --limit | --size | \

@@ -1,4 +1,3 @@
-
 #include "core/base/registry.h"
 #include "core/base/text.h"
 #include "core/query/colors/palette.h"

@@ -17,28 +17,57 @@ IdVector<TaskId, TaskId> representativesOf(const TaskTable& tasks, CostSplit spl
     return representatives;
 }
 
-/// Merges only the costs that recur soon: a table of them all would miss the cache for each row,
-/// which costs more than it saves the reader.
-class RecentSums {
+/// Sums by stack and task. Unlike a library's table, it has the same order in every run.
+class PairSums {
 public:
+    void prefetch(const StackCost& cost) const { __builtin_prefetch(&slots_[homeOf(cost)]); }
+
     void add(const StackCost& cost) {
-        std::uint32_t& place =
-            recent_[(indexOf(cost.stack) + 977 * indexOf(cost.task)) % kRecentCount];
-        if (place < costs.size() && costs[place].stack == cost.stack &&
-            costs[place].task == cost.task) {
-            costs[place].amount += cost.amount;
-        } else {
-            place = static_cast<std::uint32_t>(costs.size());
-            costs.push_back(cost);
+        std::size_t place = homeOf(cost);
+        while (slots_[place].amount > 0 &&
+               (slots_[place].stack != cost.stack || slots_[place].task != cost.task)) {
+            place = (place + 1) & (slots_.size() - 1);
+        }
+        size_ += slots_[place].amount == 0 ? 1 : 0;
+        slots_[place] = {cost.stack, cost.task, slots_[place].amount + cost.amount};
+        reserve(size_);
+    }
+
+    /// Another table's sums come in the order of their slots, and would pile up without room.
+    void reserve(std::size_t count) {
+        if (4 * count > 3 * slots_.size()) [[unlikely]] {
+            PairSums larger;
+            larger.slots_.resize(std::bit_ceil(count * 4 / 3 + 1));
+            forEach({}, [&](const StackCost& each) { larger.add(each); });
+            *this = std::move(larger);
         }
     }
 
-    Column<StackCost> costs;
+    std::size_t size() const { return size_; }
+
+    template <typename Visit>
+    void forEach(CostKind kind, Visit visit) const {
+        for (const Slot& slot : slots_) {
+            if (slot.amount > 0) {
+                visit(StackCost{slot.stack, slot.task, kind, slot.amount});
+            }
+        }
+    }
 
 private:
-    static constexpr std::size_t kRecentCount = std::size_t{1} << 14;
-    /// Places in `costs`.
-    std::vector<std::uint32_t> recent_ = std::vector<std::uint32_t>(kRecentCount);
+    struct Slot {
+        StackId stack{};
+        TaskId task{};
+        std::uint64_t amount = 0;
+    };
+
+    std::size_t homeOf(const StackCost& cost) const {
+        return (indexOf(cost.task) << 24 ^ indexOf(cost.stack)) * kGoldenRatio >> 32 &
+               (slots_.size() - 1);
+    }
+
+    Column<Slot> slots_ = Column<Slot>(RowSet::kBlockSize);
+    std::size_t size_ = 0;
 };
 
 /// One thread's sums. Most stacks occur in one group only, and the first to have one gets its place
@@ -47,7 +76,7 @@ struct StackSums {
     Column<std::uint64_t> amounts;
     /// Empty for CostSplit::ByStack.
     Column<TaskId> owners;
-    RecentSums others;
+    PairSums others;
 
     void add(const StackCost& cost) {
         const std::size_t place = indexOf(cost.stack);
@@ -63,13 +92,13 @@ struct StackSums {
 
     template <typename Visit>
     void forEach(CostKind kind, Visit visit) const {
+        others.forEach(kind, visit);
         for (std::size_t place = 0; place < amounts.size(); ++place) {
             if (amounts[place] > 0) {
                 visit(StackCost{static_cast<StackId>(place),
                                 owners.empty() ? kNoTask : owners[place], kind, amounts[place]});
             }
         }
-        std::ranges::for_each(others.costs, visit);
     }
 };
 
@@ -82,6 +111,7 @@ struct StackSummer {
     const IdVector<TaskId, TaskId>& representatives;
 
     void addBlock(StackSums& sums, RowSet::Block block) const {
+        constexpr std::size_t kRowsAhead = 16;
         std::vector<FieldValue> amounts(block.size());
         Column<StackId> stacks(block.size());
         std::vector<TaskId> tasks(block.size(), kNoTask);
@@ -90,11 +120,17 @@ struct StackSummer {
         if (!representatives.empty()) {
             part.table->readTasks(block, tasks);
         }
+        const auto costAt = [&](std::size_t index) {
+            return StackCost{stacks[index],
+                             tasks[index] == kNoTask ? kNoTask : representatives[tasks[index]],
+                             part.kind, amounts[index].value_or(0)};
+        };
         for (std::size_t index = 0; index < block.size(); ++index) {
-            if (amounts[index].value_or(0) > 0) {
-                sums.add({stacks[index],
-                          tasks[index] == kNoTask ? kNoTask : representatives[tasks[index]],
-                          part.kind, *amounts[index]});
+            if (sums.others.size() > RowSet::kBlockSize && index + kRowsAhead < block.size()) {
+                sums.others.prefetch(costAt(index + kRowsAhead));
+            }
+            if (const StackCost cost = costAt(index); cost.amount > 0) {
+                sums.add(cost);
             }
         }
     }
@@ -121,10 +157,11 @@ struct StackSummer {
         const StackSums sums = parallelReduce(
             rows.size(), rows.size() / partCount + 1, StackSums(), addRows,
             [&](StackSums& whole, const StackSums& more) {
+                whole.others.reserve(whole.others.size() + more.others.size());
                 more.forEach(part.kind, [&](const StackCost& cost) { whole.add(cost); });
             });
         costs.reserve(costs.size() +
-                      std::min(rows.size(), sums.amounts.size() + sums.others.costs.size()));
+                      std::min(rows.size(), sums.amounts.size() + sums.others.size()));
         sums.forEach(part.kind, [&](const StackCost& cost) { costs.push_back(cost); });
     }
 };

@@ -167,16 +167,16 @@ SpaceVersion AddressSpaces::foreignVersion(CpuMode mode) const {
 MappingLookup AddressSpaces::find(SpaceVersion version, Address address) const {
     const Space* space = &state_->spaces[version.space];
     const std::uint32_t first = space->firstVersion;
-    auto [before, from] = space->index->around(version.number - first, address);
+    auto [begun, next] = space->index->around(version.number - first, address);
     MappingLookup lookup{
-        .validFrom = before ? first + *before + 1 : first,
-        .validTo = first + from.value_or(static_cast<std::uint32_t>(space->changes.size())) + 1};
-    while (!before && space->parent) {
+        .validFrom = first + begun,
+        .validTo = first + std::min(next, static_cast<std::uint32_t>(space->changes.size())) + 1};
+    while (begun == 0 && space->parent) {
         const SpaceVersion inherited = state_->versionOf(*space->parent, space->forkTime, nullptr);
         space = &state_->spaces[inherited.space];
-        before = space->index->around(inherited.number - space->firstVersion, address).before;
+        begun = space->index->around(inherited.number - space->firstVersion, address).begun;
     }
-    lookup.mapping = before ? space->changes[*before].mapping : kNoMapping;
+    lookup.mapping = begun > 0 ? space->changes[begun - 1].mapping : kNoMapping;
     return lookup;
 }
 

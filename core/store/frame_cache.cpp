@@ -11,18 +11,19 @@ namespace {
 constexpr std::uint32_t kProvisionalBit = 1U << 31;
 
 constexpr unsigned kPairBits = 16;
+constexpr unsigned kSharedPairBits = 13;
 constexpr unsigned kVersionShift = 5;
 
-std::uint32_t cacheTag(const FrameContext& context, FrameKind kind) {
+/// `owner` is the number of a space's version, or of a mapping.
+std::uint32_t cacheTag(std::uint32_t owner, const FrameContext& context, FrameKind kind) {
     constexpr std::uint32_t kCheckedUserMode = 7;
     const std::uint32_t mode =
         context.checker != nullptr ? kCheckedUserMode : static_cast<std::uint32_t>(context.mode);
-    return (context.version.number + 1) << kVersionShift | mode << 2 |
-           static_cast<std::uint32_t>(kind);
+    return (owner + 1) << kVersionShift | mode << 2 | static_cast<std::uint32_t>(kind);
 }
 
-std::size_t cachePlace(Address address, std::uint32_t tag) {
-    return (address + (std::uint64_t{tag} << 20)) * kGoldenRatio >> (64 - kPairBits);
+std::size_t cachePlace(Address address, std::uint32_t tag, unsigned bits = kPairBits) {
+    return (address + (std::uint64_t{tag} << 20)) * kGoldenRatio >> (64 - bits);
 }
 
 /// A uretprobe returns to the very first byte of its page, which the byte before does not show.
@@ -52,9 +53,27 @@ Frame frameOfWords(const SequenceInterner::Word* words) {
 } // namespace
 
 FrameCache::FrameCache(const AddressSpaces& spaces, SequenceInterner& frames)
-    : spaces_(spaces), frames_(frames), pairs_(std::size_t{1} << kPairBits) {}
+    : spaces_(spaces),
+      frames_(frames),
+      pairs_(std::size_t{1} << kPairBits),
+      sharedPairs_(std::size_t{1} << kSharedPairBits) {}
 
-FrameId FrameCache::makeFrame(Address address, FrameKind kind, const FrameContext& context) {
+template <typename Make>
+FrameId FrameCache::findOrMake(Pair& pair, Address address, std::uint32_t tag, Make make) {
+    for (const Entry& entry : pair) {
+        if (entry.address == address && entry.tag == tag) {
+            return entry.frame;
+        }
+    }
+    const FrameId id = make();
+    pair = {Entry{address, tag, id}, pair[0]};
+    if ((indexOf(id) & kProvisionalBit) != 0) {
+        pairsToSettle_.push_back(&pair);
+    }
+    return id;
+}
+
+FrameId FrameCache::lookUp(Address address, FrameKind kind, const FrameContext& context) {
     if ((context.version.number + 1) >> (32 - kVersionShift) != 0) {
         throw Error("The trace has more than the limit of 130 million mappings.");
     }
@@ -66,11 +85,17 @@ FrameId FrameCache::makeFrame(Address address, FrameKind kind, const FrameContex
         beginsTrampoline(spaces_, context.version, address)) {
         return kTrampolineFrame;
     }
-    if (context.checker != nullptr && frame.mapping == kNoMapping) {
-        return kUnmappedFrame;
+    if (frame.mapping == kNoMapping) {
+        return context.checker != nullptr ? kUnmappedFrame : makeFrame(frame, nullptr);
     }
-    if (context.checker != nullptr && kind == FrameKind::Return) {
-        switch (context.checker->returnSite(spaces_.mappings[frame.mapping], address)) {
+    const std::uint32_t tag = cacheTag(static_cast<std::uint32_t>(frame.mapping), context, kind);
+    return findOrMake(sharedPairs_[cachePlace(address, tag, kSharedPairBits)], address, tag,
+                      [&] { return makeFrame(frame, context.checker); });
+}
+
+FrameId FrameCache::makeFrame(Frame frame, CodeReader* checker) {
+    if (checker != nullptr && frame.kind == FrameKind::Return) {
+        switch (checker->returnSite(spaces_.mappings[frame.mapping], frame.address)) {
         case ReturnSite::AfterCall:
             break;
         case ReturnSite::SignalReturn:
@@ -86,24 +111,14 @@ FrameId FrameCache::makeFrame(Address address, FrameKind kind, const FrameContex
 }
 
 FrameId FrameCache::frameAt(Address address, FrameKind kind, const FrameContext& context) {
-    const std::uint32_t tag = cacheTag(context, kind);
-    Pair& pair = pairs_[cachePlace(address, tag)];
-    for (const Entry& entry : pair) {
-        if (entry.address == address && entry.tag == tag) {
-            return entry.frame;
-        }
-    }
-    const FrameId id = makeFrame(address, kind, context);
-    pair = {Entry{address, tag, id}, pair[0]};
-    if (!isVerdict(id)) {
-        pairsToSettle_.push_back(&pair);
-    }
-    return id;
+    const std::uint32_t tag = cacheTag(context.version.number, context, kind);
+    return findOrMake(pairs_[cachePlace(address, tag)], address, tag,
+                      [&] { return lookUp(address, kind, context); });
 }
 
 std::size_t FrameCache::returnsAt(const Words& addresses, std::size_t first,
                                   const FrameContext& context, FrameId* frames) {
-    const std::uint32_t tag = cacheTag(context, FrameKind::Return);
+    const std::uint32_t tag = cacheTag(context.version.number, context, FrameKind::Return);
     const Pair* const pairs = pairs_.data();
     const Words words = addresses;
     std::size_t count = 0;

@@ -52,11 +52,16 @@ private:
     /// The newer comes first.
     using Pair = std::array<Entry, 2>;
 
-    FrameId makeFrame(Address address, FrameKind kind, const FrameContext& context);
+    template <typename Make>
+    FrameId findOrMake(Pair& pair, Address address, std::uint32_t tag, Make make);
+    FrameId lookUp(Address address, FrameKind kind, const FrameContext& context);
+    FrameId makeFrame(Frame frame, CodeReader* checker);
 
     const AddressSpaces& spaces_;
     SequenceInterner& frames_;
     Column<Pair> pairs_;
+    /// By mapping, for the processes that have the same code at the same address.
+    Column<Pair> sharedPairs_;
     SequenceInterner::Batch provisional_;
     std::vector<Pair*> pairsToSettle_;
 };

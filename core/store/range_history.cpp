@@ -42,17 +42,20 @@ RangeHistory::RangeHistory(std::span<const AddressRange> ranges) {
 
 RangeHistory::Neighbours RangeHistory::around(std::uint32_t number, Address address) const {
     Neighbours found;
-    const auto after =
-        static_cast<std::size_t>(std::ranges::upper_bound(edges_, address) - edges_.begin());
+    // Unlike std::upper_bound, this has no branch to mispredict, and each new frame comes here.
+    std::size_t after = 0;
+    for (std::size_t left = edges_.size(); left > 0; left /= 2) {
+        after += (left - left / 2) * std::size_t{edges_[after + left / 2] <= address};
+    }
     for (std::size_t node = after == 0 ? 0 : edges_.size() + after - 1; node > 0; node /= 2) {
         const auto numbers =
             std::span(numbers_).subspan(starts_[node], starts_[node + 1] - starts_[node]);
         const auto next = std::ranges::lower_bound(numbers, number);
         if (next != numbers.begin()) {
-            found.before = std::max(found.before.value_or(0), next[-1]);
+            found.begun = std::max(found.begun, next[-1] + 1);
         }
         if (next != numbers.end()) {
-            found.from = std::min(found.from.value_or(*next), *next);
+            found.next = std::min(found.next, *next);
         }
     }
     return found;

@@ -3,7 +3,6 @@
 
 #include "core/base/ids.h"
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,13 +17,15 @@ struct AddressRange {
 class RangeHistory {
 public:
     struct Neighbours {
-        std::optional<std::uint32_t> before;
-        std::optional<std::uint32_t> from;
+        /// One more than the last before the number; 0 for none.
+        std::uint32_t begun = 0;
+        /// The first from the number on.
+        std::uint32_t next = UINT32_MAX;
     };
 
     explicit RangeHistory(std::span<const AddressRange> ranges);
 
-    /// Of the ranges that hold the address: the last before `number`, and the first from it on.
+    /// Among the ranges that hold the address.
     Neighbours around(std::uint32_t number, Address address) const;
 
 private:

@@ -129,7 +129,6 @@ private:
     /// The bits of a stack's number choose its callees, so stacks share their outer frames.
     std::vector<Address> callchainOf(std::uint64_t stack) const {
         constexpr std::size_t kDepth = 20;
-
         std::vector<Address> chain(kDepth + 1, kUserContext);
         for (std::uint64_t level = 0, site = 0; level < kDepth; ++level) {
             site = (site * 31 + 1 + (stack >> level & 1) * 977) % sites_.size();

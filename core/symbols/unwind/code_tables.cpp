@@ -21,9 +21,18 @@ public:
     }
 
     ReturnSite returnSite(const Mapping& mapping, Address address) override {
-        return returnSiteIn(mapping.executable ? tables_->imageToRead(mapping.binary)
-                                               : *tables_->images_[mapping.binary],
-                            mapping, address);
+        if (!mapping.executable) {
+            return returnSiteIn(*tables_->images_[mapping.binary], mapping, address);
+        }
+        // Every process that runs a binary asks about the same places.
+        const FileOffset offset = mapping.offsetOf(address);
+        CachedSite& cached =
+            sites_[(offset + (indexOf(mapping.binary) << 32)) * kGoldenRatio >> (64 - kCacheBits)];
+        if (cached.binary != mapping.binary || cached.offset != offset) [[unlikely]] {
+            cached = {offset, mapping.binary,
+                      returnSiteIn(tables_->imageToRead(mapping.binary), mapping, address)};
+        }
+        return cached.site;
     }
 
     LinkState linkAt(SpaceVersion version, Address address) override {
@@ -58,6 +67,12 @@ private:
         SpaceId space{};
         std::uint32_t validFrom = 0;
         std::uint32_t validTo = 0;
+    };
+
+    struct CachedSite {
+        FileOffset offset = 0;
+        BinaryId binary{UINT32_MAX};
+        ReturnSite site = ReturnSite::Impossible;
     };
 
     const FrameRule* ruleAt(SpaceVersion version, Address address) {
@@ -147,6 +162,7 @@ private:
     std::shared_ptr<CodeTables> tables_;
     const AddressSpaces& spaces_;
     std::vector<CachedRule> cache_;
+    std::vector<CachedSite> sites_ = std::vector<CachedSite>(std::size_t{1} << kCacheBits);
 };
 
 CodeTables::CodeTables(const Trace& trace, BinaryImages images)

@@ -1,5 +1,3 @@
-
-
 #include "core/export/pprof_schema.h"
 #include "core/query/calls/flame_graph.h"
 #include "core/query/calls/tree_table.h"
@@ -58,7 +56,7 @@ TEST_CASE("a group goes under each stack of an export and a flame graph", "[call
     CHECK(inverted.row(2).size() == 2);
 }
 
-TEST_CASE("costs by group equal a scan", "[calls]") {
+TEST_CASE("costs by group equal a scan, with each stack of a group once", "[calls]") {
     NamedStacks trace;
     std::mt19937 random(4);
     std::map<std::string, std::uint64_t> expected;
@@ -67,14 +65,16 @@ TEST_CASE("costs by group equal a scan", "[calls]") {
     }
     for (int sample = 0; sample < 40'000; ++sample) {
         const auto pid = static_cast<std::int32_t>(1 + random() % 12);
-        const std::string stack = fmt::format("sys_{};sys_{}", random() % 20, random() % 20);
+        const std::string stack = fmt::format("sys_{};sys_{}", random() % 60, random() % 60);
         const std::uint64_t period = 1 + random() % 9;
         trace.add(stack, period, {pid, pid});
         expected[fmt::format("c{};{}", pid % 5, stack)] += period;
     }
+    const Profile profile = trace.load();
+    CHECK(stackCosts(profile, {}, CostSplit::ByCommand).stacks.size() == expected.size());
     std::map<std::string, std::uint64_t> found;
     for (const auto& row :
-         splitTable(exported("folded", {trace.load(), {}, {.group = RootGroup::Command}}), ' ')) {
+         splitTable(exported("folded", {profile, {}, {.group = RootGroup::Command}}), ' ')) {
         found[row[0]] = std::stoull(row[1]);
     }
     CHECK(found == expected);

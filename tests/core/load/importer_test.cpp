@@ -1,4 +1,3 @@
-
 #include "core/load/importer.h"
 
 #include "core/base/registry.h"

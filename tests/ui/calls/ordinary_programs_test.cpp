@@ -1,4 +1,3 @@
-
 #include "core/symbols/files/debuginfod.h"
 #include "tests/support/mock_debuginfod.h"
 #include "tests/support/named_stacks.h"

@@ -1,4 +1,3 @@
-
 #include "tests/support/results.h"
 #include "tests/support/scheduler_writer.h"
 #include "tests/ui/support/window_fixture.h"

@@ -27,6 +27,7 @@ enum class CutCause : std::uint8_t {
     DumpNotCopied,
     NoBinary,
     NoTable,
+    Probe,
     Unsupported,
 };
 

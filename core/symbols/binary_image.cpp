@@ -130,6 +130,9 @@ std::shared_ptr<const BinaryImage> BinaryImage::withDownload(
 
 BinarySymbols BinaryImage::readSymbols() const {
     const auto findFiles = [&]() -> const BinaryFiles& { return files(); };
+    if (binary_.isProbeTrampoline()) {
+        return {.status = SymbolStatus::NotNeeded, .explanation = "The kernel's code for uprobes."};
+    }
     switch (binary_.kind) {
     case BinaryKind::File:
     case BinaryKind::Vdso:

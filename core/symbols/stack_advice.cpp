@@ -139,7 +139,10 @@ private:
     bool breaksOff(std::span<const FrameId> stack, BinaryId binary, bool isCut) {
         const bool isJudged = names_.binaries[binary].status == SymbolStatus::Verified ||
                               !names_.binaries[binary].codeFile.empty();
-        if (isJudged ? !omitsFramePointer(stack.back()) : !isCut) {
+        // Without the binary, a stray word after true callers may only be the end of its chain.
+        const bool hasCallers =
+            stack.size() > 1 && frames_[stack[stack.size() - 2]].mode == CpuMode::User;
+        if (isJudged ? !omitsFramePointer(stack.back()) : !isCut || hasCallers) {
             return false;
         }
         const std::string& name = functionOf(stack.back()).name;
@@ -148,9 +151,7 @@ private:
             return false;
         }
         // In a stripped C library, those are what calls into a program that has frame pointers.
-        const std::optional<BinaryId> callee =
-            stack.size() > 1 ? binaryOf(stack[stack.size() - 2]) : std::nullopt;
-        return !name.empty() || !callee || frames_[stack[stack.size() - 2]].mode != CpuMode::User ||
+        return !name.empty() || !hasCallers || !binaryOf(stack[stack.size() - 2]) ||
                omitsFramePointer(stack[stack.size() - 2]) || !nameOf(binary).starts_with("libc.");
     }
 
@@ -218,6 +219,9 @@ private:
         case CutCause::NoBinary:
             return fmt::format("Unwinding needs a binary that was not found: {}. Info says why.",
                                binaries);
+        case CutCause::Probe:
+            return "A uprobe had replaced a return address. With -g, Linux 6.11 and later put it "
+                   "back.";
         case CutCause::Unsupported:
             return "Stack dumps are unwound for 64-bit programs on x86-64, AArch64 and POWER only.";
         default:

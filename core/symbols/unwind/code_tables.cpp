@@ -156,7 +156,12 @@ private:
                 frames.push_back({address, isSignal ? FrameKind::Exact : FrameKind::Return});
             }
         }
-        return CutCause::NoTable;
+        const MappingId last =
+            spaces_.find(version, *state.value(architecture.programCounter)).mapping;
+        return last != kNoMapping &&
+                       spaces_.binaries[spaces_.mappings[last].binary].isProbeTrampoline()
+                   ? CutCause::Probe
+                   : CutCause::NoTable;
     }
 
     std::shared_ptr<CodeTables> tables_;

@@ -94,6 +94,35 @@ TEST_CASE_METHOD(ChainSubject, "the trampoline of a uretprobe is hidden", "[symb
     CHECK(stackOf({inWork, 0x9000, backInMain}) == "main;work");
 }
 
+TEST_CASE("a dump that ends at a uretprobe blames no binary", "[symbols]") {
+    const bool isRunning = GENERATE(true, false);
+    TraceWriter writer;
+    writer.setFeature(static_cast<unsigned>(Feature::Architecture), writer.text("x86_64"));
+    // The registers are bp, sp and ip.
+    writer.addEvent({.sampleType = usualSampleType({SampleBit::RegsUser, SampleBit::StackUser}),
+                     .userRegisterMask = 0x1c0});
+    writer.map({.time = 1}, {.start = 0x5000, .size = 0x1000, .path = "//anon"});
+    writer.map({.time = 2}, {.start = 0x9000, .size = 0x1000, .path = "[uprobes]"});
+    const Address ip = isRunning ? 0x9004 : 0x5010;
+    writer.sample({.at = {.time = 3},
+                   .ip = ip,
+                   .userRegisters = {kNowhere, kNowhere, ip},
+                   .userStack = writer.words({kNowhere + 64, 0x9000})});
+    const Profile profile = writer.load();
+    CHECK(columnOf(profile, "stack").front() ==
+          (isRunning ? "[cut short];[uprobes]" : "[cut short];[anon]"));
+    CHECK(hasNotice(profile, "A uprobe had replaced a return address"));
+    CHECK_FALSE(hasNotice(profile, "[uprobes]"));
+}
+
+TEST_CASE("a missing binary is blamed only for chains that break at once", "[symbols]") {
+    const bool hasCallers = GENERATE(true, false);
+    TraceWriter writer = traceOfAddresses("/absent/server", "", {});
+    writer.sample({.at = {.time = 5},
+                   .callchain = {kSubjectBase + 8, hasCallers ? kSubjectBase + 64 : 7, 7}});
+    CHECK(hasNotice(writer.load(), "without frame pointers: server") == !hasCallers);
+}
+
 TEST_CASE_METHOD(ChainSubject, "callchain stays as recorded, whatever becomes of the stack",
                  "[symbols]") {
     writer.setFeature(static_cast<unsigned>(Feature::Architecture),

@@ -106,8 +106,10 @@ void FunctionActions::add(const QString& text, const QKeySequence& key, Needs ne
 
 void FunctionActions::addTo(QMenu& menu) const {
     const std::optional<ChosenFunction> function = chosen_();
+    const std::size_t firstTransform = entries_.size() - 2 * kTransformEntries.size();
     for (std::size_t index = 0; index < entries_.size(); ++index) {
-        if ((entries_.size() - index) % kTransformEntries.size() == 0 || index == 0) {
+        if (index == 0 || index == firstTransform ||
+            index == firstTransform + kTransformEntries.size()) {
             menu.addSeparator();
         }
         if (applies(entries_[index].needs, function)) {

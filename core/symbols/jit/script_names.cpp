@@ -1,6 +1,7 @@
 #include "core/symbols/jit/script_names.h"
 
 #include "core/base/text.h"
+#include "core/store/trace.h"
 #include "core/symbols/jit/jitdump.h"
 
 namespace perfscope {

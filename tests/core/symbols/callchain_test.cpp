@@ -1,6 +1,7 @@
 #include "core/export/pprof_schema.h"
 #include "core/perfdata/features.h"
 #include "core/query/report.h"
+#include "core/symbols/function_code.h"
 #include "core/symbols/stack_advice.h"
 #include "core/symbols/unwind/return_sites.h"
 #include "tests/support/catch.h"

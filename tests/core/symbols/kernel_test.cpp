@@ -4,6 +4,7 @@
 #include "tests/support/catch.h"
 #include "tests/support/subjects.h"
 
+#include <elf.h>
 #include <fmt/format.h>
 
 namespace perfscope::test {

@@ -180,4 +180,9 @@ MappingLookup AddressSpaces::find(SpaceVersion version, Address address) const {
     return lookup;
 }
 
+bool AddressSpaces::isInProbeTrampoline(SpaceVersion version, Address address) const {
+    const MappingId mapping = find(version, address).mapping;
+    return mapping != kNoMapping && binaries[mappings[mapping].binary].isProbeTrampoline();
+}
+
 } // namespace perfscope

@@ -61,6 +61,7 @@ public:
     /// For a guest or the hypervisor: one mapping of a Foreign binary covers everything.
     SpaceVersion foreignVersion(CpuMode mode) const;
     MappingLookup find(SpaceVersion version, Address address) const;
+    bool isInProbeTrampoline(SpaceVersion version, Address address) const;
 
 private:
     struct State;

@@ -29,10 +29,7 @@ std::size_t cachePlace(Address address, std::uint32_t tag, unsigned bits = kPair
 /// A uretprobe returns to the very first byte of its page, which the byte before does not show.
 bool beginsTrampoline(const AddressSpaces& spaces, SpaceVersion version, Address address) {
     constexpr Address kSmallestPage = 4096;
-    const MappingId mapping =
-        address % kSmallestPage == 0 ? spaces.find(version, address).mapping : kNoMapping;
-    return mapping != kNoMapping &&
-           spaces.binaries[spaces.mappings[mapping].binary].isProbeTrampoline();
+    return address % kSmallestPage == 0 && spaces.isInProbeTrampoline(version, address);
 }
 
 using FrameWords = std::array<SequenceInterner::Word, 4>;

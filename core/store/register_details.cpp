@@ -96,10 +96,8 @@ public:
         const Nanoseconds time = trace.samples.time[sample];
         const TaskId task = trace.samples.task[sample];
         kernel_ = trace.spaces.kernelVersionAt(time);
-        user_ = task == kNoTask
-                    ? trace.spaces.emptyVersion()
-                    : trace.spaces.versionAt(
-                          trace.tasks.threads[trace.tasks.tasks[task].thread].process, time);
+        user_ = task == kNoTask ? trace.spaces.emptyVersion()
+                                : trace.spaces.versionAt(trace.tasks.processOf(task), time);
     }
 
     std::string describe(Address address) const {

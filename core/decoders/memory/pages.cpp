@@ -73,7 +73,7 @@ private:
             context = {.task = task, .during = {0, kNoTime}, .user = spaces_.emptyVersion()};
             context.kernel = spaces_.kernelVersionAt(time, &context.during);
             if (task != kNoTask) {
-                context.process = trace_.tasks.threads[trace_.tasks.tasks[task].thread].process;
+                context.process = trace_.tasks.processOf(task);
                 context.user = spaces_.versionAt(context.process, time, &context.during);
             }
         }

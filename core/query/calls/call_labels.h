@@ -63,6 +63,7 @@ public:
     std::string shownName(Label label) const;
     /// Short enough for a view, and marked when inlined.
     std::string caption(Label label) const;
+    bool isGroup(Label label) const { return !groupFilter(label).empty(); }
     /// The filter that keeps the samples of a group; empty for any other label.
     std::string groupFilter(Label label) const;
     /// Null for a marker or a group. It belongs to `traceOf(label)`.

@@ -102,7 +102,7 @@ CostPart runningSamples(const Trace& trace, const Selection& selection, const Ti
             trace.fields.find("period")->changed(
                 [&trace, timeOf](const Reading&, SampleIndex sample, std::uint64_t period) {
                     const TaskId task = trace.samples.task[sample];
-                    return task == kNoTask || trace.tasks.tasks[task].tid == 0
+                    return task == kNoTask || trace.tasks.isIdle(task)
                                ? FieldValue()
                                : timeOf(trace.tasks.tasks[task].thread, period);
                 })};

@@ -30,6 +30,8 @@ bool sharesClock(const Trace& trace, const Jitdump& dump) {
 void mapJitCode(Trace& trace, TaskHistory& tasks, const Recording& recording,
                 const SymbolOptions& options) {
     AddressSpaces& spaces = trace.spaces;
+    // Making one lists the live processes, and most traces have no dump.
+    std::optional<FileFinder> finder;
     for (const BinaryId id : spaces.binaries.ids()) {
         const Binary& binary = spaces.binaries[id];
         const SideBandRecord* marker =
@@ -37,7 +39,7 @@ void mapJitCode(Trace& trace, TaskHistory& tasks, const Recording& recording,
         if (marker == nullptr) {
             continue;
         }
-        const JitLog log = findJitLog(binary, FileFinder(trace, options));
+        const JitLog log = findJitLog(binary, finder ? *finder : finder.emplace(trace, options));
         trace.codeBehindStacks[id] = log.file ? log.file->name() : "";
         if (!log.file) {
             trace.notices.add(Severity::Warning,

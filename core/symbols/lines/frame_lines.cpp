@@ -15,6 +15,8 @@ struct PlacesOfGroup {
     CodePlaces code;
     /// For each frame of the group: its position in `code.places`.
     std::vector<std::uint32_t> positions;
+    /// For each of `code.files`, its place in Names::sourceFiles.
+    std::vector<std::uint32_t> fileNumbers;
 };
 
 PlacesOfGroup readGroup(const Trace& trace, const FramesOfBinary& group, const BinaryImage& image,
@@ -35,8 +37,7 @@ PlacesOfGroup readGroup(const Trace& trace, const FramesOfBinary& group, const B
 }
 
 /// Numbers the functions in the order of the frames, and not in the one that threads met them in.
-void addInlinedFunctions(const FramesOfBinary& group, const PlacesOfGroup& found,
-                         std::span<const std::uint32_t> fileNumbers, Names& names) {
+void addInlinedFunctions(const FramesOfBinary& group, const PlacesOfGroup& found, Names& names) {
     const std::vector<std::string>& texts = found.code.functions.texts();
     std::vector<std::optional<FunctionId>> ids(texts.size());
     for (std::size_t index = 0; index < group.frames.size(); ++index) {
@@ -49,7 +50,8 @@ void addInlinedFunctions(const FramesOfBinary& group, const PlacesOfGroup& found
             }
             names.inlinedFunctions[--end] = *id;
             if (call.callSite.line != 0) {
-                names.inlinedCalls[end] = {fileNumbers[call.callSite.file], call.callSite.line};
+                names.inlinedCalls[end] = {found.fileNumbers[call.callSite.file],
+                                           call.callSite.line};
             }
         }
     }
@@ -75,7 +77,8 @@ void addLines(const Trace& trace, std::span<const FramesOfBinary> groups,
     names.lineOf.resize(trace.stacks.frames.size());
     names.inlinedStart.resize(trace.stacks.frames.size() + 1);
     for (std::size_t group = 0; group < groups.size(); ++group) {
-        const std::vector<std::uint32_t> fileNumbers = files.addAll(found[group].code.files);
+        const std::vector<std::uint32_t>& fileNumbers = found[group].fileNumbers =
+            files.addAll(found[group].code.files);
         for (std::size_t index = 0; index < groups[group].frames.size(); ++index) {
             const FrameId frame = groups[group].frames[index];
             const CodePlace& place = found[group].code.places[found[group].positions[index]];
@@ -92,8 +95,7 @@ void addLines(const Trace& trace, std::span<const FramesOfBinary> groups,
     names.inlinedFunctions.resize(names.inlinedStart.back());
     names.inlinedCalls.resize(names.inlinedStart.back());
     for (std::size_t group = 0; group < groups.size(); ++group) {
-        addInlinedFunctions(groups[group], found[group], files.addAll(found[group].code.files),
-                            names);
+        addInlinedFunctions(groups[group], found[group], names);
         if (const std::size_t count = found[group].code.missingSplitCount; count > 0) {
             names.notices.push_back(
                 {Severity::Warning,

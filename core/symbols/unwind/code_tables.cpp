@@ -156,10 +156,7 @@ private:
                 frames.push_back({address, isSignal ? FrameKind::Exact : FrameKind::Return});
             }
         }
-        const MappingId last =
-            spaces_.find(version, *state.value(architecture.programCounter)).mapping;
-        return last != kNoMapping &&
-                       spaces_.binaries[spaces_.mappings[last].binary].isProbeTrampoline()
+        return spaces_.isInProbeTrampoline(version, *state.value(architecture.programCounter))
                    ? CutCause::Probe
                    : CutCause::NoTable;
     }

@@ -1,4 +1,3 @@
-#include "core/export/pprof_schema.h"
 #include "core/query/calls/flame_graph.h"
 #include "core/query/calls/tree_table.h"
 #include "core/query/calls/usual_shape.h"

@@ -1,4 +1,3 @@
-#include "core/export/pprof_schema.h"
 #include "core/perfdata/features.h"
 #include "core/query/report.h"
 #include "core/symbols/function_code.h"

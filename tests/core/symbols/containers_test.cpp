@@ -1,4 +1,3 @@
-#include "core/export/pprof_schema.h"
 #include "core/perfdata/features.h"
 #include "core/symbols/files/file_bytes.h"
 #include "tests/support/catch.h"

@@ -1,4 +1,3 @@
-#include "core/export/pprof_schema.h"
 #include "core/perfdata/features.h"
 #include "core/query/calls/flame_graph.h"
 #include "core/query/describe.h"

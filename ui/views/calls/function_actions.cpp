@@ -83,7 +83,7 @@ bool FunctionActions::applies(Needs needs, const std::optional<ChosenFunction>& 
     if (!function || needs == Needs::Name) {
         return function.has_value();
     }
-    const bool isGroup = !function->labels->groupFilter(function->label).empty();
+    const bool isGroup = function->labels->isGroup(function->label);
     if (isGroup || needs == Needs::Group || needs == Needs::Label) {
         return isGroup == (needs == Needs::Group);
     }

@@ -54,19 +54,18 @@ QString boxToolTip(const FlameGraph& graph, const FlameBox& box, CompareBy by) {
 std::vector<DetailSection> detailsOfBox(const FlameGraph& graph, const FlameBox& box) {
     constexpr std::size_t kMostFrames = 200;
     const std::string binary(graph.labels().binaryPath(box.label));
-    const auto isGroup = [&](const FlameBox& each) {
-        return !graph.labels().groupFilter(each.label).empty();
-    };
+    const bool isGroup = graph.labels().isGroup(box.label);
     std::vector<DetailSection> details{
-        {isGroup(box) ? "Group" : "Function", {{"Name", wholeNameOf(graph, box)}}}};
-    if (!isGroup(box)) {
+        {isGroup ? "Group" : "Function", {{"Name", wholeNameOf(graph, box)}}}};
+    if (!isGroup) {
         details.front().rows.push_back({"Binary", binary.empty() ? "unknown" : binary});
     }
     DetailSection path{graph.isInverted() ? "Calls" : "Called by"};
     for (const FlameBox* step = &graph.boxes()[box.parent];
          !step->isRoot() && path.rows.size() < kMostFrames; step = &graph.boxes()[step->parent]) {
-        path.rows.push_back({isGroup(*step) ? "In" : std::to_string(path.rows.size() + 1),
-                             wholeNameOf(graph, *step)});
+        path.rows.push_back(
+            {graph.labels().isGroup(step->label) ? "In" : std::to_string(path.rows.size() + 1),
+             wholeNameOf(graph, *step)});
     }
     if (!path.rows.empty()) {
         details.push_back(std::move(path));

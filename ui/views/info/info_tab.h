@@ -1,7 +1,6 @@
 // The Info tab: how the trace was recorded, what is amiss with it, and where its symbols are from.
 #pragma once
 
-#include "core/export/pprof_schema.h"
 #include "core/query/results/result_table.h"
 #include "ui/models/query_model.h"
 

@@ -2,7 +2,6 @@
 // the inspector, and activating it filters.
 #pragma once
 
-#include "core/export/pprof_schema.h"
 #include "core/query/memory/findings.h"
 #include "ui/models/query_model.h"
 

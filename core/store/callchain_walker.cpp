@@ -61,6 +61,7 @@ void CallchainWalker::append(const Words& callchain, CpuMode mode, std::int32_t 
     chain_.frames.resize(count_ + callchain.size());
     FrameContext context = contextOf(mode);
     bool isLeaf = true;
+    bool hasGoneAstray = false;
     for (std::size_t index = 0; index < callchain.size();) {
         const Address address = callchain[index];
         if (address == kDeferredUserContext && index + 2 == callchain.size() && tid != kNoTid) {
@@ -71,12 +72,15 @@ void CallchainWalker::append(const Words& callchain, CpuMode mode, std::int32_t 
             return;
         }
         if (address >= kFirstContextMarker) {
+            // No other context follows the user's, so this is a small negative number on its stack.
+            hasGoneAstray |=
+                context.checker != nullptr && modeAfterMarker(address) != CpuMode::User;
             context = contextOf(modeAfterMarker(address));
             isLeaf = true;
             ++index;
             continue;
         }
-        if (!chain_.rest.empty()) {
+        if (hasGoneAstray || !chain_.rest.empty()) {
             chain_.rest.push_back(callchain[index++]);
             continue;
         }

@@ -53,6 +53,8 @@ TEST_CASE_METHOD(ChainSubject, "a stack ends at the first word that is no return
     CHECK(stackOf({inWork, startOfMain, backInMain}) == "[cut short];work");
     CHECK(stackOf({inWork, backInMain, 0}) == "main;work");
     CHECK(stackOf({inWork, 0, backInMain}) == "[cut short];work");
+    CHECK(stackOf({inWork, kHypervisorContext, backInMain}) == "[cut short];work");
+    CHECK(stackOf({inWork, ~Address{0}, backInMain}) == "[cut short];work");
     writer.map({.time = ++time},
                {.start = 0x9000, .size = 0x1000, .path = "[heap]", .executable = false});
     CHECK(stackOf({inWork, 0x9010, backInMain}) == "[cut short];work");

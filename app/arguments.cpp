@@ -137,7 +137,8 @@ void addOwnOption(CLI::App& app, Option option, Arguments& arguments) {
                      "The columns; `perfscope info` lists the fields");
         break;
     case Option::Table:
-        app.add_option("--table", arguments.report.table, "samples, spans, waits or offcpu")
+        app.add_option("--table", arguments.report.table,
+                       "samples, spans, counters, waits or offcpu")
             ->type_name("NAME");
         break;
     case Option::Grouping:
@@ -172,7 +173,8 @@ void addOwnOption(CLI::App& app, Option option, Arguments& arguments) {
         break;
     case Option::View:
         app.add_option("--view", arguments.view,
-                       "flame, tree, source, samples, offcpu, memory, dispatch, pivot or info")
+                       "flame, tree, source, samples, spans, offcpu, memory, dispatch, counters, "
+                       "pivot or info")
             ->type_name("NAME");
         break;
     case Option::Baseline:
@@ -180,8 +182,13 @@ void addOwnOption(CLI::App& app, Option option, Arguments& arguments) {
             ->type_name("FILE");
         addTimeOption(app, "--baseline-time", arguments.baselineTime,
                       "Compare with this stretch of the baseline, or else of FILE");
-        app.add_option("--compare", arguments.compare, "What to compare (default: shares)")
-            ->check(CLI::IsMember({"shares", "absolute"}));
+        app.add_option("--baseline-within", arguments.baselineWithin,
+                       "Compare with what happened inside these spans")
+            ->type_name("EXPR");
+        app.add_option("--compare", arguments.compare,
+                       "What to compare (default: shares; per-span where both sides are spans)")
+            ->check(CLI::IsMember(
+                std::vector<std::string>(kCompareByNames.begin(), kCompareByNames.end())));
         break;
     case Option::Weight:
         app.add_option("--weight", arguments.weight,
@@ -211,6 +218,18 @@ void addCommonOptions(CLI::App& app, Arguments& arguments) {
     app.add_option("--filter", arguments.filter,
                    "Only the rows that match, as in 'cpu == 4 && comm ~ \"db*\"'")
         ->type_name("EXPR");
+    app.add_option("--within", arguments.within,
+                   "Only what each thread did inside its spans that match, as in 'name == "
+                   "fdatasync && duration > 5ms'")
+        ->type_name("EXPR");
+    app.add_option_function<std::string>(
+           "--pair",
+           [&arguments](const std::string& text) {
+               arguments.load.pairs.push_back(PairRequest::parse(text));
+           },
+           "Make spans of two events that agree in tid (the default), pid, cpu or trace.NAME")
+        ->trigger_on_parse()
+        ->type_name("BEGIN,END[,KEY]");
     addTimeOption(app, "--time", arguments.time,
                   "Only this stretch: 14880.2,14880.5 as perf prints times, 200ms,1.5s from the "
                   "start, or 10%-20%");
@@ -293,7 +312,7 @@ std::optional<Invocation> parseCommandLine(int argc, char** argv) {
     }
     arguments.fileWasGiven = !file->empty() || !input->empty();
     if (!arguments.compare.empty() && !arguments.hasBaseline()) {
-        throw UsageError("--compare needs --baseline or --baseline-time.");
+        throw UsageError("--compare needs --baseline, --baseline-time or --baseline-within.");
     }
     return invocation;
 }

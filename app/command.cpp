@@ -6,6 +6,7 @@
 #include "core/query/describe.h"
 #include "core/query/filter.h"
 #include "core/query/weighting.h"
+#include "core/query/within.h"
 #include "core/store/span_table.h"
 
 #include <absl/strings/numbers.h>
@@ -25,7 +26,8 @@ void mentionIfLacking(const Field& field) {
     }
 }
 
-void checkFilter(const std::string& text, const FieldRegistry& fields) {
+void checkFilter(const std::string& text, const FieldRegistry& fields,
+                 std::string_view option = "the filter") {
     try {
         const Filter filter(text, fields);
         for (const Field* field : filter.fields()) {
@@ -33,7 +35,7 @@ void checkFilter(const std::string& text, const FieldRegistry& fields) {
         }
     } catch (const FilterError& error) {
         throw UsageError(
-            fmt::format("In the filter, at column {}: {}", error.position() + 1, error.what()));
+            fmt::format("In {}, at column {}: {}", option, error.position() + 1, error.what()));
     }
 }
 
@@ -45,6 +47,15 @@ void mentionIfMissed(const Trace& trace, const std::optional<TimeRange>& range,
     if (const std::string reason = range ? explainMissedRange(trace, *range) : "";
         !reason.empty()) {
         printMessage(prefix + reason);
+    }
+}
+
+void mentionIfNoSpanMatches(const Profile& profile, const Selection& selection,
+                            const std::string& prefix) {
+    if (spanCountOf(profile, selection) == 0) {
+        printMessage(fmt::format(
+            "{}No span matches {}. `perfscope report --table spans` lists their kinds and names.",
+            prefix, selection.within));
     }
 }
 
@@ -86,7 +97,10 @@ Selection selectionFrom(const Arguments& arguments, const Trace& trace, FilterRe
     const Table& table = requireTable(trace, arguments.report.table);
     checkFilter(arguments.filter,
                 reach == FilterReach::AnyTable ? trace.fieldsOfAnyTable() : table.fields());
-    Selection selection{.filter = bothFilters(arguments.filter, arguments.furtherFilter)};
+    checkFilter(arguments.within, trace.fieldsOfAnyTable(), "--within");
+    checkFilter(arguments.baselineWithin, trace.fieldsOfAnyTable(), "--baseline-within");
+    Selection selection{.filter = bothFilters(arguments.filter, arguments.furtherFilter),
+                        .within = arguments.within};
     if (arguments.time) {
         selection.range = arguments.time->in(trace);
     }
@@ -108,8 +122,9 @@ Scope openScope(const Arguments& arguments, const NeedsOfCommand& needs, FilterR
                 .shape = arguments.shape,
                 .compareBy = arguments.compareBy()};
     const NameDepth depth =
-        std::max(needs(*loaded.trace, scope.selection),
-                 Filter(scope.selection.filter, loaded.trace->fieldsOfAnyTable()).needs());
+        std::max({needs(*loaded.trace, scope.selection),
+                  needsOfSelection(*loaded.trace, {.within = arguments.baselineWithin}),
+                  needsOfSelection(*loaded.trace, scope.selection)});
     scope.profile = namedWithBestStacks(loaded, arguments.load, depth, progress);
     if (scope.profile.trace != loaded.trace) {
         // What `needs` has kept refers to the trace that it saw.
@@ -121,11 +136,14 @@ Scope openScope(const Arguments& arguments, const NeedsOfCommand& needs, FilterR
                 ? scope.profile
                 : namedWithBestStacks(loadTrace(arguments.baseline, arguments.load, progress),
                                       arguments.load, depth, progress);
-        scope.baseline = baselineFor(scope.profile, scope.selection, other, arguments.baselineTime);
+        scope.baseline = baselineFor(scope.profile, scope.selection, other, arguments.baselineTime,
+                                     arguments.baselineWithin);
         inTheBaseline([&] {
             mentionIfMissed(*other.trace, scope.baseline->selection.range, kInTheBaseline);
+            mentionIfNoSpanMatches(other, scope.baseline->selection, kInTheBaseline);
         });
     }
+    mentionIfNoSpanMatches(scope.profile, scope.selection, {});
     return scope;
 }
 
@@ -159,9 +177,13 @@ void printTable(const ResultTable& table, const Arguments& arguments) {
 }
 
 void mentionIfWithoutSpans(const Trace& trace, std::string_view table) {
-    if (table == kSpansTable && findSpanTable(trace, table)->sources().empty()) {
-        printMessage(
-            "The trace has no spans. For the states of threads, record with --switch-events.");
+    const SpanTable* spans = findSpanTable(trace, table);
+    if (spans != nullptr && spans->sources().empty()) {
+        printMessage(table == kCountersTable
+                         ? "The trace has no counters. Record with `perf stat record -I 100`, or "
+                           "with -e power:cpu_frequency, power:cpu_idle or kmem:rss_stat."
+                         : "The trace has no spans. For the states of threads, record with "
+                           "--switch-events; for system calls, with `perf trace record`.");
     }
 }
 

@@ -51,6 +51,7 @@ struct Arguments {
     std::string filter;
     /// What perf's flags for CPUs, commands and the like add to the filter.
     std::string furtherFilter;
+    std::string within;
     std::optional<TimeBounds> time;
     std::string weight;
     StackShape shape;
@@ -71,15 +72,22 @@ struct Arguments {
     std::string view;
     std::filesystem::path baseline;
     std::optional<TimeBounds> baselineTime;
+    std::string baselineWithin;
     std::string compare;
     /// The window's width and height in pixels.
     std::optional<std::pair<int, int>> size;
     std::string theme;
     bool keepOpen = false;
 
-    bool hasBaseline() const { return !baseline.empty() || baselineTime; }
+    bool hasBaseline() const {
+        return !baseline.empty() || baselineTime || !baselineWithin.empty();
+    }
     CompareBy compareBy() const {
-        return compare == "absolute" ? CompareBy::Absolute : CompareBy::Share;
+        if (compare.empty()) {
+            return within.empty() || baselineWithin.empty() ? CompareBy::Share : CompareBy::PerSpan;
+        }
+        return static_cast<CompareBy>(std::ranges::find(kCompareByNames, compare) -
+                                      kCompareByNames.begin());
     }
 };
 
@@ -98,8 +106,8 @@ struct Command {
 /// Whose fields a command's filter may name: those of --table, or of every table that it reads.
 enum class FilterReach { OwnTable, AnyTable };
 
-/// What --event, --filter, --time and --weight select. A field that the trace lacks gets a message.
-/// Throws UsageError.
+/// What --event, --filter, --within, --time and --weight select. A field that the trace lacks gets
+/// a message. Throws UsageError.
 Selection selectionFrom(const Arguments& arguments, const Trace& trace, FilterReach reach);
 
 /// How deeply a command must name a trace. It may throw UsageError.
@@ -116,7 +124,7 @@ TableStyle styleFrom(const Arguments& arguments);
 /// Writes to standard output, and its remark to standard error.
 void printTable(const ResultTable& table, const Arguments& arguments);
 
-/// Says how to record spans, if that is why the table has no rows.
+/// Says how to record spans or counters, if that is why the table has no rows.
 void mentionIfWithoutSpans(const Trace& trace, std::string_view table);
 
 /// One line on standard error, safe for a terminal.

@@ -1,4 +1,4 @@
-// `perfscope samples` and `perfscope spans`: one row for each.
+// `perfscope samples`, `spans` and `counters`: one row for each.
 
 #include "app/perf_flags.h"
 
@@ -9,7 +9,9 @@ std::vector<Field> listedFields(const Table& table, const std::vector<std::strin
                                 std::optional<EventId> event) {
     std::vector<std::string> usual{"kind", "name", "time", "end", "duration",
                                    "open", "cpu",  "pid",  "tid", "comm"};
-    if (table.holdsSamples()) {
+    if (table.name() == kCountersTable) {
+        usual = {"name", "time", "value", "cpu", "pid"};
+    } else if (table.holdsSamples()) {
         usual = {"event", "time", "cpu", "pid", "tid", "comm", "period", "ip", "sym", "dso"};
         std::erase_if(
             usual, [&](const std::string& name) { return !table.fields().find(name)->exists(); });
@@ -47,11 +49,21 @@ const Registration<Command> kSamplesCommand(
 const Registration<Command> kSpansCommand(
     {.rank = 25,
      .name = "spans",
-     .description = "Print one row for each thread state and dispatch interval, in time order",
+     .description = "Print one row for each thread state, system call, request or other span",
      .options = {Option::Fields, Option::Table, Option::Rows, Option::Format},
      .run = [](Arguments arguments) {
          arguments.report.table =
              arguments.report.table == kSamplesTable ? kSpansTable : arguments.report.table;
+         return listTable(arguments);
+     }});
+
+const Registration<Command> kCountersCommand(
+    {.rank = 27,
+     .name = "counters",
+     .description = "Print one row for each value of a counter, in time order",
+     .options = {Option::Fields, Option::Rows, Option::Format},
+     .run = [](Arguments arguments) {
+         arguments.report.table = kCountersTable;
          return listTable(arguments);
      }});
 

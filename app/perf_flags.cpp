@@ -142,7 +142,7 @@ std::string nameInPerf(const std::string& typed, const FieldRegistry& fields) {
 
 NameList fieldsInPerf(const std::string& typed, const FieldRegistry& fields,
                       std::optional<EventId> event = {}) {
-    if (typed != "trace") {
+    if (typed != "trace.*") {
         return {nameInPerf(typed, fields)};
     }
     NameList names;

@@ -53,7 +53,10 @@ ExitStatus runRender(const Arguments& arguments) {
     const NameDepth viewNeeds =
         arguments.view.empty() ? NameDepth::Lines : findTabType(arguments.view).needs;
     const NameDepth depth =
-        arguments.filter.empty() && arguments.furtherFilter.empty() ? viewNeeds : NameDepth::Lines;
+        (arguments.filter + arguments.furtherFilter + arguments.within + arguments.baselineWithin)
+                .empty()
+            ? viewNeeds
+            : NameDepth::Lines;
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qunsetenv("QT_QPA_PLATFORMTHEME");
     qputenv("QT_NO_GLIB", "1");

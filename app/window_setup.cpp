@@ -73,7 +73,7 @@ void openFromArguments(Session& session, const Arguments& arguments, OpenRequest
         }
     };
     session.open(std::move(request));
-    session.setBaseline(arguments.baseline, arguments.baselineTime);
+    session.setBaseline(arguments.baseline, arguments.baselineTime, arguments.baselineWithin);
     session.setCompareBy(arguments.compareBy());
 }
 

@@ -1,5 +1,5 @@
 pkg_check_modules(CORE_LIBRARIES REQUIRED IMPORTED_TARGET
-                  libzstd libarchive libelf libdw libtraceevent libxxhash capstone zlib)
+                  libzstd libarchive libelf libdw libtraceevent libseccomp libxxhash capstone zlib)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 
 # An object library, because the linker would drop a self-registering file from an archive.

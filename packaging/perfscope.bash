@@ -19,15 +19,16 @@ _perfscope() {
   COMPREPLY=()
   case $previous in
   --to) words='folded pprof trace-json svg' ;;
-  --view) words='flame tree source samples offcpu memory dispatch pivot info' ;;
+  --view) words='flame tree source samples spans offcpu counters memory dispatch pivot info' ;;
   --weight) words='period samples latency offcpu wall' ;;
-  --table) words='samples spans waits offcpu' ;;
+  --table) words='samples spans waits offcpu counters' ;;
   --show) words=$("$program" report --help 2>/dev/null | sed -n '/^Tables for/,$s/^  \([a-z-]*\) .*/\1/p') ;;
   --format) words='table tsv csv json' ;;
   --group) words='comm pid tid none' ;;
   --theme) words='light dark' ;;
-  --compare) words='shares absolute' ;;
+  --compare) words='shares absolute per-span' ;;
   --event | --filter | --time | --baseline-time | --fields | --by | --sum | --limit | --size | \
+    --within | --baseline-within | --pair | \
     --stats | --sort | --order | --of | --search | --percent-limit | --focus | --exclude | --fold | --skip)
     return
     ;;

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <cstdlib>
+
 namespace perfscope {
 namespace {
 
@@ -11,7 +13,8 @@ constexpr std::size_t kLeastMappedBytes = std::size_t{2} << 20;
 
 void* allocateColumn(std::size_t bytes) {
     if (bytes < kLeastMappedBytes) {
-        return ::operator new(bytes);
+        void* memory = std::calloc(bytes, 1);
+        return memory != nullptr ? memory : throw std::bad_alloc();
     }
     void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) {
@@ -23,7 +26,7 @@ void* allocateColumn(std::size_t bytes) {
 
 void freeColumn(void* memory, std::size_t bytes) noexcept {
     if (bytes < kLeastMappedBytes) {
-        ::operator delete(memory);
+        std::free(memory);
     } else {
         munmap(memory, bytes);
     }

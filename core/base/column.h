@@ -8,7 +8,8 @@
 
 namespace perfscope {
 
-/// Large blocks come straight from the kernel, in huge pages, and go straight back.
+/// Blocks are zeroed. Large ones come straight from the kernel, in huge pages, and go straight
+/// back.
 void* allocateColumn(std::size_t bytes);
 void freeColumn(void* memory, std::size_t bytes) noexcept;
 
@@ -31,7 +32,8 @@ struct ColumnAllocator {
     bool operator==(const ColumnAllocator&) const = default;
 };
 
-/// `resize(n)` leaves the new numbers uninitialised, so that parallel writers touch them first.
+/// `resize(n)` does not write the new numbers, so that parallel writers touch them first, and pages
+/// that nothing writes take no memory.
 template <typename T>
 using Column = std::vector<T, ColumnAllocator<T>>;
 

@@ -35,6 +35,7 @@ inline constexpr Nanoseconds kNanosecondsPerSecond = 1'000'000'000;
 
 /// Columns are too large for optionals, so they mark an absent value with these.
 inline constexpr CpuNumber kNoCpu = std::numeric_limits<CpuNumber>::max();
+inline constexpr EventId kNoEvent{std::numeric_limits<std::uint16_t>::max()};
 inline constexpr Nanoseconds kNoTime = std::numeric_limits<Nanoseconds>::max();
 inline constexpr TaskId kNoTask{std::numeric_limits<std::uint32_t>::max()};
 inline constexpr MappingId kNoMapping{std::numeric_limits<std::uint32_t>::max()};

@@ -4,6 +4,7 @@
 
 #include "core/base/progress.h"
 #include "core/base/registry.h"
+#include "core/decoders/pairs/pair_request.h"
 #include "core/perfdata/recording.h"
 #include "core/store/sample_writer.h"
 #include "core/store/task_history.h"
@@ -20,6 +21,8 @@ struct DecodeContext {
     TaskHistory& tasks;
     SampleWriter& samples;
     Progress& progress;
+    /// The events that the user asked to have paired.
+    std::vector<PairRequest> pairs;
 };
 
 /// The steps run in this order, each for all decoders, and for one that gives a product before
@@ -31,7 +34,8 @@ public:
     /// Whether `rewrite` should see the recorded samples of this event.
     virtual bool rewrites(EventId /*event*/) const { return false; }
     /// Changes a sample before it is stored, or returns false to drop it. Runs in parallel, once
-    /// for each row below the event's `rowCount`, except for damaged samples and group members.
+    /// for each row below the event's `rowCount`, except for damaged samples and for the members of
+    /// a group whose leader reads them.
     virtual bool rewrite(EventId /*event*/, EventRow /*row*/, Sample& /*sample*/) { return true; }
 
     /// Adds samples that have no record of their own, and events for them.
@@ -40,9 +44,12 @@ public:
     /// Whether the decoder reads the trace's AUX data, which otherwise gets a notice.
     virtual bool readsAuxData() const { return false; }
 
-    /// The samples are in time order. Builds its product, adds fields and span sources, and may
+    /// The samples are in time order. Builds its product, adds fields, and may
     /// still set a sample's task and stack. The trace's `stacks` are not there yet.
     virtual void analyze() {}
+
+    /// Every product is final. Adds span sources.
+    virtual void offerSpans() {}
 };
 
 struct DecoderType {

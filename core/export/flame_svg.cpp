@@ -84,10 +84,10 @@ Rgb mixedRgb(Rgb from, Rgb to, double amount) {
 }
 
 bool showsWaits(const FlameGraph& graph) {
-    return graph.boxes().front().total.offCpu != 0;
+    return graph.boxes().front().total.offCpu() != 0;
 }
 
-Rgb fillOf(const FlameGraph& graph, const FlameBox& box, CompareBy by) {
+Rgb fillOf(const FlameGraph& graph, const FlameBox& box, CompareBy by, CostKind kind) {
     constexpr double kLeastShade = 0.1;
     if (graph.costs().baseline() != nullptr) {
         const double strength = graph.changeOf(box, by).strength();
@@ -97,13 +97,33 @@ Rgb fillOf(const FlameGraph& graph, const FlameBox& box, CompareBy by) {
     const Function* function = box.isRoot() ? nullptr : graph.labels().function(box.label);
     const double shade = kLeastShade + (function != nullptr ? shadeOfFunction(function->name) : 0);
     if (showsWaits(graph)) {
-        constexpr Rgb kBlue = kCategoryColors[0];
-        constexpr Rgb kOrange = kCategoryColors[1];
-        return mixedRgb(mixedRgb(kOrange, kBlue, box.offCpuShare()), kWhite, shade);
+        return mixedRgb(kCategoryColors[kCategoryOfCostKind[indexOf(kind)]], kWhite, shade);
     }
     const Binary* binary = function != nullptr ? graph.labels().binary(box.label) : nullptr;
     return binary != nullptr ? mixedRgb(kCategoryColors[categoryOfBinary(*binary)], kWhite, shade)
                              : kGrey;
+}
+
+/// A box of several kinds of cost gets a gradient of hard stripes, which zooming stretches with it.
+std::string paintOf(const FlameGraph& graph, const FlameBox& box, CompareBy by, std::string& out) {
+    std::vector<CostKind> kinds = graph.kinds();
+    std::erase_if(kinds, [&](CostKind kind) { return box.total.of(kind) == 0; });
+    if (kinds.size() <= 1 || graph.costs().baseline() != nullptr) {
+        return fmt::format("#{:06x}",
+                           fillOf(graph, box, by, kinds.empty() ? CostKind::OnCpu : kinds.front()));
+    }
+    const std::string id = fmt::format("kinds{}", &box - graph.boxes().data());
+    out += fmt::format(R"(<linearGradient id="{}">)", id);
+    std::uint64_t reached = 0;
+    for (const CostKind kind : kinds) {
+        for (const std::uint64_t offset : {reached, reached + box.total.of(kind)}) {
+            out += fmt::format(R"(<stop offset="{:.4f}" stop-color="#{:06x}"/>)",
+                               fractionOf(offset, box.total.current), fillOf(graph, box, by, kind));
+        }
+        reached += box.total.of(kind);
+    }
+    out += "</linearGradient>";
+    return fmt::format("url(#{})", id);
 }
 
 void appendBox(const FlameGraph& graph, const FlameBox& box, CompareBy by, std::string& out) {
@@ -112,17 +132,18 @@ void appendBox(const FlameGraph& graph, const FlameBox& box, CompareBy by, std::
     for (const DetailRow& row : graph.describe(box, by)) {
         title += '\n' + xmlText(row.name + ": " + row.value);
     }
+    std::string gradient;
+    const std::string paint = paintOf(graph, box, by, gradient);
     const double x = kMargin + box.left * kGraphWidth;
     const double width = box.width * kGraphWidth;
     const std::size_t y = kHeaderHeight + (graph.depthCount() - 1 - box.depth) * kRowHeight;
     out += fmt::format(
         R"(<g data-left="{:.9f}" data-width="{:.9f}" data-caption="{}"><title>{}</title>)"
-        R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="#{:06x}"/>)"
-        R"(<text x="{:.2f}" y="{}">{}</text></g>)"
+        R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="{}"/>)"
+        R"(<text x="{:.2f}" y="{}">{}</text>{}</g>)"
         "\n",
-        box.left, box.width, xmlText(caption), title, x, y, width, kRowHeight - 1,
-        fillOf(graph, box, by), x + kCaptionPadding, y + kBaseline,
-        xmlTextThatFits(caption, width));
+        box.left, box.width, xmlText(caption), title, x, y, width, kRowHeight - 1, paint,
+        x + kCaptionPadding, y + kBaseline, xmlTextThatFits(caption, width), gradient);
 }
 
 std::string describeSelection(const Scope& source, const CostSeries& series) {
@@ -131,6 +152,7 @@ std::string describeSelection(const Scope& source, const CostSeries& series) {
                                          : formatQuantity(series.total, series.costs.unit);
     text += selection.range ? " · time " + formatTimeRange(*selection.range) : "";
     text += selection.filter.empty() ? "" : " · filter " + selection.filter;
+    text += selection.within.empty() ? "" : " · within " + selection.within;
     if (const std::size_t count = source.shape.transforms.size(); count > 0) {
         text += " · " + formatCount(count, "change") + " to the stacks";
     }
@@ -141,11 +163,13 @@ std::string describeSelection(const Scope& source, const CostSeries& series) {
 
 std::string describeColors(const Scope& source, const FlameGraph& graph) {
     if (source.baseline) {
-        return fmt::format("Red has a larger {} than in {}, blue a smaller one.",
-                           source.compareBy == CompareBy::Share ? "share" : "cost",
-                           source.baseline->label);
+        return fmt::format(
+            "Red has a larger {} than in {}, blue a smaller one.",
+            std::array{"share", "cost", "cost for each span"}[indexOf(source.compareBy)],
+            source.baseline->label);
     }
-    return showsWaits(graph) ? "Orange ran on a CPU, blue waited, and a blend did both."
+    return showsWaits(graph) ? "Green ran on a CPU, amber waited for one, blue was blocked, and "
+                               "violet was stolen."
                              : "Colours go by binary; the kernel is orange.";
 }
 

@@ -51,8 +51,12 @@ public:
                                      tag(tables, "tid", std::to_string(task.tid));
             }
         }
-        if (std::ranges::find(costs, CostKind::OffCpu, &StackCost::kind) != costs.end()) {
-            ofKind_ = {tag(tables, "state", "running"), tag(tables, "state", "waiting")};
+        if (std::ranges::any_of(
+                costs, [](const StackCost& cost) { return cost.kind != CostKind::OnCpu; })) {
+            const std::string waiting = tag(tables, "state", "waiting");
+            ofKind_ = {tag(tables, "state", "running"), waiting,
+                       waiting + tag(tables, "for", "cpu"),
+                       waiting + tag(tables, "for", "hypervisor")};
         }
     }
 
@@ -75,7 +79,7 @@ private:
     }
 
     IdVector<TaskId, std::string> ofTask_;
-    std::array<std::string, 2> ofKind_;
+    std::array<std::string, kCostKindCount> ofKind_;
 };
 
 std::string describeProfile(const Scope& source, const CostSeries& series, PprofTables& tables) {

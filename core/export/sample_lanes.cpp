@@ -3,8 +3,8 @@
 #include "core/base/errors.h"
 #include "core/export/trace_lanes.h"
 #include "core/query/calls/sample_spans.h"
-#include "core/query/cpu_event.h"
 #include "core/query/weighting.h"
+#include "core/store/cpu_event.h"
 
 #include <fmt/format.h>
 

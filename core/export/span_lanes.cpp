@@ -1,6 +1,8 @@
 // The lanes of spans, which are rows of the table `spans`.
 
 #include "core/base/text.h"
+#include "core/decoders/pairs/pair_sources.h"
+#include "core/decoders/tracepoints/payload_words.h"
 #include "core/export/trace_lanes.h"
 #include "core/query/engine/query.h"
 #include "core/store/span_table.h"
@@ -13,15 +15,16 @@ namespace {
 struct SpanLanes {
     std::string_view kind;
     bool (*holds)(const Span&);
-    /// The group of lanes that go by CPU. Null gives each thread a lane in its process.
-    const char* group;
-    /// Of a lane, with the CPU or the thread.
-    const char* title;
+    /// The group of lanes that go by CPU or device. Empty gives each thread a lane in its process.
+    std::string group;
+    /// Of a lane, with the CPU, the device or the thread.
+    std::string title;
     /// The fields that give a slice its name, the second where it lacks the first.
     std::array<const char*, 2> nameFields;
     /// Each argument's name, and its field.
     std::vector<std::pair<const char*, const char*>> arguments;
     bool hasStacks = false;
+    std::optional<PairKind> pairs;
 };
 
 const std::array<SpanLanes, 3> kSpanLanes{{
@@ -41,20 +44,36 @@ const std::array<SpanLanes, 3> kSpanLanes{{
      {{"pid", "pid"}, {"tid", "tid"}}},
     {"state",
      [](const Span& span) { return span.use != TimeUse::Unknown; },
-     nullptr,
+     "",
      "{} state",
      {"name", "kind"},
      {{"cpu", "cpu"}, {"woken by", "waker"}},
      true},
 }};
 
+SpanLanes lanesOfPairs(PairKind kind) {
+    const PairKindFacts& facts = factsOf(kind);
+    constexpr std::array kGroups{"", "Interrupts", "Block devices"};
+    constexpr std::array kOwners{"{} ", "CPU {} ", "Device {} "};
+    return {facts.name,
+            [](const Span&) { return true; },
+            kGroups[indexOf(facts.owner)],
+            kOwners[indexOf(facts.owner)] + std::string(facts.name),
+            {"name", "kind"},
+            {{"error", "error"}, {"payload", "trace"}},
+            facts.owner != PairOwner::Cpu,
+            kind};
+}
+
 class SpanLaneWriter {
 public:
-    SpanLaneWriter(const LaneSource& source, const SpanTable& spans, const SpanLanes& lanes)
+    SpanLaneWriter(const LaneSource& source, const SpanTable& spans, const SpanLanes& lanes,
+                   std::map<std::string, LaneGroup>& groups)
         : source_(source),
           spans_(spans),
           lanes_(lanes),
-          reading_{source.profile(), source.selection.range, source.stop} {
+          reading_(readingOf(source.profile(), source.selection, source.stop)),
+          groups_(groups) {
         for (const char* name : lanes.nameFields) {
             fields_.emplace_back("", spans.fields().find(name));
         }
@@ -67,9 +86,8 @@ public:
 
     void write(const RowSource& selected, TraceEventFile& file) {
         const Field laneOf = spans_.fieldOf({}, [this](const Span& span, const Reading& reading) {
-            return valueIf(lanes_.holds(span) && span.duration(reading) > 0 &&
-                               spans_.sources()[span.source]->kind == lanes_.kind,
-                           numberOfLane(span));
+            return lanes_.holds(span) && span.duration(reading) > 0 ? FieldValue(numberOfLane(span))
+                                                                    : std::nullopt;
         });
         RowSource rows = selected.having(laneOf, source_.stop);
         rows.by = {laneOf};
@@ -92,22 +110,36 @@ public:
 private:
     static constexpr std::size_t kSpansAtOnce = 512;
 
+    /// Its owner and, above that, its level if slices would otherwise overlap without nesting.
     std::uint64_t numberOfLane(const Span& span) const {
-        return lanes_.group != nullptr ? span.cpu
-                                       : indexOf(source_.trace().tasks.tasks[span.task].thread);
+        if (lanes_.pairs) {
+            const PairedTrack& track =
+                source_.trace().decoded.pairs->sets[*lanes_.pairs].tracks[span.track];
+            const bool nests = factsOf(*lanes_.pairs).repeat == Repeat::Nests;
+            return std::uint64_t{nests ? 0U : track.spans[span.position].level} << 32 | track.owner;
+        }
+        return lanes_.group.empty() ? indexOf(source_.trace().tasks.tasks[span.task].thread)
+                                    : span.cpu;
     }
 
     void addLane(TraceEventFile& file, std::uint64_t number) {
         const auto title = fmt::runtime(lanes_.title);
+        const auto owner = static_cast<std::uint32_t>(number);
         const TaskTable& tasks = source_.trace().tasks;
-        const auto thread = static_cast<ThreadId>(number);
-        if (lanes_.group != nullptr && !group_) {
-            group_ = file.addGroup(lanes_.group);
+        if (lanes_.group.empty()) {
+            const ThreadId thread{owner};
+            added_.emplace(number,
+                           file.addLane(file.groupOf(tasks.threads[thread].process),
+                                        fmt::format(title, tasks.label(thread)),
+                                        sortIndexOf(thread, lanes_.pairs ? ThreadLane::Operations
+                                                                         : ThreadLane::States)));
+            return;
         }
-        added_.emplace(number, group_ ? file.addLane(*group_, fmt::format(title, number), number)
-                                      : file.addLane(file.groupOf(tasks.threads[thread].process),
-                                                     fmt::format(title, tasks.label(thread)),
-                                                     sortIndexOf(thread, ThreadLane::States)));
+        const auto [group, isNew] = groups_.try_emplace(lanes_.group);
+        group->second = isNew ? file.addGroup(lanes_.group) : group->second;
+        const std::string name =
+            lanes_.pairs == PairKind::Block ? deviceName(owner) : std::to_string(owner);
+        added_.emplace(number, file.addLane(group->second, fmt::format(title, name), owner));
     }
 
     void appendSlices(RowSet::Block rows, std::string& out) const {
@@ -152,7 +184,7 @@ private:
     Reading reading_;
     /// Each with what goes before its value, which is nothing for those of the name.
     std::vector<std::pair<std::string, const Field*>> fields_;
-    std::optional<LaneGroup> group_;
+    std::map<std::string, LaneGroup>& groups_;
     absl::flat_hash_map<std::uint64_t, EventLane> added_;
 };
 
@@ -160,10 +192,21 @@ private:
 
 void writeSpanLanes(const LaneSource& source, TraceEventFile& file) {
     const SpanTable& spans = *findSpanTable(source.trace(), kSpansTable);
-    const RowSource selected =
-        sourceOf({source.profile()}, spans, source.selection, {}, source.stop);
-    for (const SpanLanes& lanes : kSpanLanes) {
-        SpanLaneWriter(source, spans, lanes).write(selected, file);
+    std::vector<SpanLanes> all(kSpanLanes.begin(), kSpanLanes.end());
+    for (const SpanSource* each : spans.sources()) {
+        if (each->isOfPairs) {
+            all.push_back(lanesOfPairs(pairKindOf(*each)));
+        }
+    }
+    std::map<std::string, LaneGroup> groups;
+    for (const SpanLanes& lanes : all) {
+        const RowSet own =
+            spans.rowsOfSources([&](const SpanSource& each) { return each.kind == lanes.kind; });
+        const RowSet rows =
+            selectAmong(source.profile(), spans, own, source.selection, source.stop);
+        SpanLaneWriter(source, spans, lanes, groups)
+            .write(sourceOfRows(source.profile(), spans, source.selection, rows, {}, source.stop),
+                   file);
     }
 }
 

@@ -70,6 +70,14 @@ void EventLane::appendInstant(std::string& out, std::string_view name, Nanosecon
     appendEventEnd(out, name, arguments);
 }
 
+void EventLane::appendCounter(std::string& out, std::string_view name, Nanoseconds time,
+                              std::int64_t value) const {
+    out += opening_;
+    appendMicroseconds(out, time);
+    out += R"(,"ph":"C")";
+    appendEventEnd(out, name, fmt::format(R"("value":{})", value));
+}
+
 TraceEventFile::TraceEventFile(const TaskTable& tasks, OutputFile& out, const std::stop_token& stop)
     : tasks_(tasks), out_(out), stop_(stop), lastMadeUpId_(kFirstMadeUpId) {
     out_.write("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");

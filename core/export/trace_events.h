@@ -28,6 +28,8 @@ public:
                      std::string_view arguments = {}) const;
     void appendInstant(std::string& out, std::string_view name, Nanoseconds time,
                        std::string_view arguments) const;
+    void appendCounter(std::string& out, std::string_view name, Nanoseconds time,
+                       std::int64_t value) const;
 
 private:
     std::string opening_;

@@ -27,6 +27,7 @@ ExportResult writeTraceJson(const Scope& source, OutputFile& out, const std::sto
                            })};
     TraceEventFile file(source.profile.trace->tasks, out, stop);
     writeSpanLanes(lanes, file);
+    writeCounterLanes(lanes, file);
     const std::size_t untimed = writeSampleLanes(lanes, file);
     file.finish();
     return {

@@ -1,4 +1,4 @@
-// The lanes of a trace-event file: of samples, and of spans.
+// The lanes of a trace-event file: of samples, spans and counters.
 #pragma once
 
 #include "core/export/label_texts.h"
@@ -23,14 +23,15 @@ struct LaneSource {
     void appendStackArgument(std::string& out, StackId stack) const;
 };
 
-/// Within a process, a thread's states lie right above its samples.
-enum class ThreadLane { States, Samples };
+/// Within a process, a thread's lanes lie together, in this order.
+enum class ThreadLane { States, Operations, Samples };
 constexpr std::size_t sortIndexOf(ThreadId thread, ThreadLane lane) {
-    return 2 * indexOf(thread) + indexOf(lane);
+    return 3 * indexOf(thread) + indexOf(lane);
 }
 
 /// Returns the number of selected samples that have no time, and so no place.
 std::size_t writeSampleLanes(const LaneSource& source, TraceEventFile& file);
 void writeSpanLanes(const LaneSource& source, TraceEventFile& file);
+void writeCounterLanes(const LaneSource& source, TraceEventFile& file);
 
 } // namespace perfscope

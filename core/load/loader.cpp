@@ -1,9 +1,11 @@
 #include "core/load/loader.h"
 
 #include "core/base/registry.h"
+#include "core/decoders/event_reach.h"
 #include "core/load/hybrid_events.h"
 #include "core/load/importer.h"
 #include "core/load/standard_fields.h"
+#include "core/store/cpu_event.h"
 #include "core/store/table.h"
 #include "core/symbols/symbolizer.h"
 
@@ -43,8 +45,17 @@ std::unique_ptr<Importer> makeImporter(const std::filesystem::path& path, Trace&
 }
 
 void summarizeSamples(Trace& trace) {
-    for (const EventId event : trace.samples.event) {
-        ++trace.events[event].sampleCount;
+    const Column<EventId>& events = trace.samples.event;
+    using Counts = IdVector<EventId, std::size_t>;
+    const auto add = [&](Counts& counts, std::size_t begin, std::size_t end) {
+        std::for_each(events.data() + begin, events.data() + end,
+                      [&](EventId event) { ++counts[event]; });
+    };
+    for (const Counts& counts :
+         parallelParts(events.size(), RowSet::kBlockSize, Counts(trace.events.size()), add)) {
+        for (const EventId event : counts.ids()) {
+            trace.events[event].sampleCount += counts[event];
+        }
     }
     const SampleIndex timed = trace.samples.lowerBound(kNoTime);
     if (timed > 0) {
@@ -57,8 +68,23 @@ void summarizeSamples(Trace& trace) {
 }
 
 void noteIfEmpty(Trace& trace) {
-    // Context switches alone still give a timeline.
-    if (trace.samples.size() == 0 && trace.span.duration() == 0) {
+    // Context switches and counts alone still give a timeline.
+    if (trace.samples.size() > 0 || trace.span.duration() > 0) {
+        return;
+    }
+    const auto isAttached = [](const Event& event) {
+        return isOpenedSystemWide(event) == false && !event.attr.flags.has(AttrFlag::EnableOnExec);
+    };
+    const bool watchesRuns =
+        trace.decoded.schedule || std::ranges::any_of(trace.events, profilesTheCpu);
+    if (watchesRuns && std::ranges::all_of(trace.events, isAttached)) {
+        trace.notices.add(
+            Severity::Warning,
+            fmt::format("The recording has no samples: while perf was attached, the program {}. "
+                        "Record it while it has work.",
+                        trace.decoded.schedule ? "only slept or waited"
+                                               : "slept, or ran too briefly for a sample"));
+    } else {
         trace.notices.add(Severity::Warning,
                           "The recording has no samples. Record for longer, at a higher rate "
                           "(perf record -F), or with an event that the program causes.");

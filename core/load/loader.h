@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/progress.h"
+#include "core/decoders/pairs/pair_request.h"
 #include "core/store/trace.h"
 #include "core/symbols/symbol_options.h"
 
@@ -16,6 +17,7 @@ struct LoadOptions {
     SymbolOptions symbols;
     /// The user says that the trace was recorded on this machine; see HostFacts::cpuidIsAssumed.
     bool recordedHere = false;
+    std::vector<PairRequest> pairs;
 };
 
 /// A trace, and the means to name it. Copies share both.

@@ -28,8 +28,8 @@ public:
     }
 
     void addSamples(const ImportContext& context) override {
-        context_.emplace(
-            DecodeContext{recording_, trace_, context.tasks, context.samples, progress_});
+        context_.emplace(DecodeContext{recording_, trace_, context.tasks, context.samples,
+                                       progress_, context.options.pairs});
         replaySideBand(*context_);
         assumeHostFacts(trace_, context.options.recordedHere);
         context.symbolizer.addJitCode(trace_, context.tasks, recording_);
@@ -51,6 +51,7 @@ public:
     void analyze() override {
         findGaps(*context_);
         std::ranges::for_each(decoders_, &Decoder::analyze);
+        std::ranges::for_each(decoders_, &Decoder::offerSpans);
         const AuxTrace& aux = recording_.aux;
         if (!aux.buffers.empty() && std::ranges::none_of(decoders_, &Decoder::readsAuxData)) {
             trace_.notices.add(

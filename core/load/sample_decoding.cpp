@@ -81,8 +81,8 @@ public:
         }
         // Only a pipe that adds events halfway can make the scan count more than is found now.
         for (const auto& [event, count] : chunk.rowCounts) {
-            while (const std::optional<SampleSlot> slot = nextSlot(event)) {
-                context_.samples.drop(*slot);
+            while (hasSlot(event)) {
+                context_.samples.drop(takeSlot(event));
                 context_.trace.notices.add(Severity::Damage,
                                            "Skipped a sample that fits no event.");
             }
@@ -90,46 +90,45 @@ public:
     }
 
 private:
-    std::optional<SampleSlot> nextSlot(EventId event) {
-        RowRange& rows = rows_[event];
-        if (rows.next == rows.end) {
-            return std::nullopt;
-        }
-        context_.trace.events[event].columns.location[rows.next] = location_;
-        return SampleSlot{nextIndex_++, event, rows.next++};
+    bool hasSlot(EventId event) const { return rows_[event].next != rows_[event].end; }
+
+    SampleSlot takeSlot(EventId event) {
+        const EventRow row = rows_[event].next++;
+        context_.trace.events[event].columns.location[row] = location_;
+        return {nextIndex_++, event, row};
     }
 
     void decodeRecord(Bytes record) {
         const ByteOrder order = recording_.file.byteOrder;
-        const auto event =
+        const EventId event =
             recording_.events.eventOfSample(record.subspan(RecordHeader::kSize), order);
-        if (!event) {
+        if (event == kNoEvent) {
             return;
         }
-        const EventAttr& attr = recording_.events[*event].attr;
+        const EventAttr& attr = recording_.events[event].attr;
         try {
             parseSample(attr, record, order, sample_);
         } catch (const Truncated&) {
             // The scan has parsed samples with counters, and gave such a one no slot.
-            if (const auto slot = attr.samplesCounters() ? std::nullopt : nextSlot(*event)) {
-                context_.samples.drop(*slot);
+            if (!attr.samplesCounters() && hasSlot(event)) {
+                context_.samples.drop(takeSlot(event));
                 context_.trace.notices.add(Severity::Damage, kShortRecordNotice);
             }
             return;
         }
-        complete(*event);
+        complete(event);
         if (attr.samplesCounters()) {
-            writeCounters();
-        } else if (const std::optional<SampleSlot> slot = nextSlot(*event)) {
-            const auto keeps = [&](Decoder* decoder) {
-                return decoder->rewrite(*event, slot->row, sample_);
-            };
-            if (std::ranges::all_of(plans_[*event].rewriters, keeps)) {
-                context_.samples.write(*slot, sample_);
-            } else {
-                context_.samples.drop(*slot);
-            }
+            writeCounters(event);
+        } else if (hasSlot(event)) {
+            const SampleSlot slot = takeSlot(event);
+            rewrite(slot) ? context_.samples.write(slot, sample_) : context_.samples.drop(slot);
         }
+    }
+
+    bool rewrite(const SampleSlot& slot) {
+        return std::ranges::all_of(plans_[slot.event].rewriters, [&](Decoder* decoder) {
+            return decoder->rewrite(slot.event, slot.row, sample_);
+        });
     }
 
     void complete(EventId event) {
@@ -159,14 +158,18 @@ private:
     }
 
     /// Each row gets its counter's value as its period, until the differences are taken.
-    void writeCounters() {
+    void writeCounters(EventId leader) {
+        const std::uint64_t period = sample_.period;
         for (std::size_t index = 0; index < sample_.counters.count; ++index) {
             const CounterValue counter = sample_.counters[index];
             const auto member = recording_.events.owner(counter.id.value_or(0));
-            if (const auto slot = member ? nextSlot(member->event) : std::nullopt) {
+            if (member && hasSlot(member->event)) {
+                const SampleSlot slot = takeSlot(member->event);
                 sample_.id = counter.id.value_or(0);
+                sample_.period = period;
+                const bool isKept = slot.event != leader || rewrite(slot);
                 sample_.period = counter.value;
-                context_.samples.write(*slot, sample_);
+                isKept ? context_.samples.write(slot, sample_) : context_.samples.drop(slot);
             }
         }
     }
@@ -197,10 +200,11 @@ void takeCounterDifferences(DecodeContext& context) {
         const bool isPerThread = event.attr.flags.has(AttrFlag::Inherit) && task != kNoTask;
         std::uint64_t& last = lastValues[{
             event.columns.id[slot.row], isPerThread ? trace.tasks.tasks[task].thread : ThreadId{}}];
-        std::uint64_t& period = event.columns.period[slot.row];
+        std::uint64_t period = trace.period(index);
         const std::uint64_t before = std::exchange(last, period);
         // A counter only falls when it was reset.
         period -= period >= before ? before : 0;
+        event.columns.extraPeriod[slot.row] = period - event.attr.defaultPeriod();
         if (period == 0) {
             context.samples.drop(slot);
         }

@@ -7,7 +7,6 @@ namespace perfscope {
 namespace {
 
 // On a COMM record it means exec; on a FORK record, that perf found the thread already running.
-constexpr std::uint16_t kExecFlag = 1U << 13;
 
 class SideBandReplay {
 public:

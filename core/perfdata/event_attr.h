@@ -48,6 +48,7 @@ enum class AttrFlag : unsigned {
     ExcludeKernel = 5,
     ExcludeHypervisor = 6,
     Frequency = 10,
+    EnableOnExec = 12,
     MmapData = 17,
     SampleIdAll = 18,
     UseClockId = 25,
@@ -87,6 +88,7 @@ inline constexpr std::uint32_t kCacheEvent = 3;
 inline constexpr std::uint32_t kRawEvent = 4;
 inline constexpr std::uint32_t kBreakpointEvent = 5;
 inline constexpr std::uint32_t kSynthesizedEvent = 0x8000'0000;
+inline constexpr std::uint64_t kBpfOutputConfig = 10;
 
 struct EventAttr {
     std::uint32_t type = 0;
@@ -106,6 +108,8 @@ struct EventAttr {
     std::int32_t clockId = 0;
 
     bool samples(SampleBit bit) const { return sampleType.has(bit); }
+    /// What a BPF program writes, as that of `--off-cpu` does.
+    bool isBpfOutput() const { return type == kSoftwareEvent && config == kBpfOutputConfig; }
     /// cpu-clock or task-clock, whose periods are nanoseconds.
     bool isCpuClock() const { return type == kSoftwareEvent && config <= 1; }
     /// The fields that can be found in a sample. An unknown one may lie anywhere after the period.

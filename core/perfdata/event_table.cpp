@@ -31,6 +31,9 @@ EventId EventTable::add(const EventAttr& attr, Words ids) {
         trailerIdPosition_ = 1 + countSampled(attr, {StreamId, Cpu});
     }
     const EventId event = events_.add({.attr = attr, .name = defaultEventName(attr)});
+    if (attr.isBpfOutput() && attr.samples(Raw) && attr.samples(Time)) {
+        offCpuEvent_ = event;
+    }
     for (std::uint32_t slot = 0; slot < ids.size(); ++slot) {
         events_[event].ids.push_back({.id = ids[slot]});
         if (owner(ids[slot])) {
@@ -66,15 +69,15 @@ std::optional<EventId> EventTable::eventOfId(std::uint64_t id) const {
     return id == 0 ? std::optional(EventId{0}) : std::nullopt;
 }
 
-std::optional<EventId> EventTable::eventOfSample(Bytes body, ByteOrder order) const {
-    if (events_.size() == 1) {
-        return EventId{0};
+EventId EventTable::eventOfRareSample(Words words) const {
+    const std::uint64_t id = words[*sampleIdPosition_];
+    if (id == 0 && offCpuEvent_ && events_.front().attr.samples(SampleBit::Time) &&
+        *sampleIdPosition_ > 0 &&
+        words[countSampled(events_.front().attr, {SampleBit::Ip, SampleBit::Tid})] >=
+            kFirstOffCpuTotalTime) {
+        return *offCpuEvent_;
     }
-    const Words words(body, order);
-    if (!sampleIdPosition_ || *sampleIdPosition_ >= words.size()) {
-        return std::nullopt;
-    }
-    return eventOfId(words[*sampleIdPosition_]);
+    return eventOfId(id).value_or(kNoEvent);
 }
 
 std::optional<EventId> EventTable::eventOfTrailer(Bytes body, ByteOrder order) const {

@@ -33,14 +33,27 @@ public:
         return place < nearOwners_.size() && nearOwners_[place] ? nearOwners_[place] : farOwner(id);
     }
 
-    /// `body` is what follows the header. Absent when the id is unknown or cut off.
-    std::optional<EventId> eventOfSample(Bytes body, ByteOrder order) const;
+    /// `body` is what follows the header. kNoEvent when the id is unknown or cut off; building an
+    /// optional would stall for longer than all the rest takes.
+    EventId eventOfSample(Bytes body, ByteOrder order) const {
+        if (events_.size() == 1) {
+            return EventId{0};
+        }
+        const Words words(body, order);
+        if (!sampleIdPosition_ || *sampleIdPosition_ >= words.size()) [[unlikely]] {
+            return kNoEvent;
+        }
+        const std::uint64_t place = words[*sampleIdPosition_] - firstId_;
+        return place < nearOwners_.size() && nearOwners_[place] ? nearOwners_[place]->event
+                                                                : eventOfRareSample(words);
+    }
     /// The event whose layout the trailer of another kernel record has.
     std::optional<EventId> eventOfTrailer(Bytes body, ByteOrder order) const;
 
 private:
     std::optional<Owner> farOwner(std::uint64_t id) const;
     std::optional<EventId> eventOfId(std::uint64_t id) const;
+    EventId eventOfRareSample(Words words) const;
 
     IdVector<EventId, EventDescription> events_;
     /// The kernel counts ids up, so most lie soon after the first and need no hashing.
@@ -50,6 +63,8 @@ private:
     /// In words: from the start of a sample, and from the end of other records (1 is the last).
     std::optional<std::size_t> sampleIdPosition_;
     std::optional<std::size_t> trailerIdPosition_;
+    /// The one whose totals may come without an id; see parseSample.
+    std::optional<EventId> offCpuEvent_;
 };
 
 } // namespace perfscope

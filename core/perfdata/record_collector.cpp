@@ -92,10 +92,48 @@ void RecordCollector::add(RecordHeader header, Bytes record, RecordLocation loca
     }
 }
 
+std::size_t RecordCollector::addMoreSamples(Bytes records, RecordLocation location) {
+    if (location != next_ || chunk_.size == 0) {
+        return 0;
+    }
+    const EventTable& events = recording_.events;
+    const std::size_t before = location.offset() - chunk_.begin.offset();
+    std::size_t size = 0;
+    std::size_t count = 0;
+    for (; before + size < kChunkBytes && size + RecordHeader::kSize <= records.size(); ++count) {
+        const auto header = RecordHeader::at(records.data() + size, order_);
+        if (header.type != RecordType::Sample || !header.isPlausible() ||
+            header.size > records.size() - size) {
+            break;
+        }
+        const Bytes record = records.subspan(size, header.size);
+        const EventId event = events.eventOfSample(record.subspan(RecordHeader::kSize), order_);
+        if (event == kNoEvent || rowsInChunk_[event] == 0 || recording_.tallies[event].isCounted) {
+            break;
+        }
+        ++rowsInChunk_[event];
+        noteSampleTime(event, record);
+        size += header.size;
+    }
+    recording_.file.recordCount += count;
+    rows_ += count;
+    next_ = location + size;
+    chunk_.size = count == 0 ? chunk_.size : static_cast<std::uint32_t>(before + size);
+    return size;
+}
+
+void RecordCollector::noteSampleTime(EventId event, Bytes record) {
+    if (const std::size_t offset = timeOffsets_[event];
+        offset != 0 && offset + sizeof(Nanoseconds) <= record.size()) {
+        lastTime_ = loadInteger<Nanoseconds>(record.data() + offset, order_);
+        noteTime(lastTime_);
+    }
+}
+
 void RecordCollector::addSample(Bytes record, RecordLocation location) {
     const EventTable& events = recording_.events;
-    const auto event = events.eventOfSample(record.subspan(RecordHeader::kSize), order_);
-    if (!event) {
+    const EventId event = events.eventOfSample(record.subspan(RecordHeader::kSize), order_);
+    if (event == kNoEvent) {
         ++ownerless_;
         return;
     }
@@ -105,22 +143,18 @@ void RecordCollector::addSample(Bytes record, RecordLocation location) {
         chunk_.timeBefore = lastTime_;
     }
     chunk_.size = static_cast<std::uint32_t>(next_.offset() - chunk_.begin.offset());
-    if (const std::size_t offset = timeOffsets_[*event];
-        offset != 0 && offset + sizeof(Nanoseconds) <= record.size()) {
-        lastTime_ = loadInteger<Nanoseconds>(record.data() + offset, order_);
-        noteTime(lastTime_);
-    }
+    noteSampleTime(event, record);
 
-    const EventAttr& attr = events[*event].attr;
+    const EventAttr& attr = events[event].attr;
     if (!attr.samplesCounters()) [[likely]] {
-        countRow(*event, attr.readableFields());
+        countRow(event, attr.readableFields());
         return;
     }
     parseSample(attr, record, order_, scratch_);
     for (std::size_t index = 0; index < scratch_.counters.count; ++index) {
         if (const auto member = events.owner(scratch_.counters[index].id.value_or(0))) {
             BitSet<SampleBit> fields = attr.readableFields();
-            if (member->event != *event) {
+            if (member->event != event) {
                 fields.clear(SampleBit::Raw);
             }
             countRow(member->event, fields);
@@ -136,7 +170,8 @@ void RecordCollector::noteTime(Nanoseconds time) {
 
 void RecordCollector::countRow(EventId event, BitSet<SampleBit> fields) {
     EventTally& tally = recording_.tallies[event];
-    tally.carried.bits = tally.rows++ == 0 ? fields.bits : tally.carried.bits & fields.bits;
+    tally.carried.bits =
+        tally.rows + rowsInChunk_[event] == 0 ? fields.bits : tally.carried.bits & fields.bits;
     if (rowsInChunk_[event]++ == 0) {
         chunk_.rowCounts.emplace_back(event, 0);
     }
@@ -149,6 +184,7 @@ void RecordCollector::closeChunk() {
     }
     for (auto& [event, rows] : chunk_.rowCounts) {
         rows = std::exchange(rowsInChunk_[event], 0);
+        recording_.tallies[event].rows += rows;
     }
     if (!chunk_.rowCounts.empty()) {
         recording_.chunks.push_back(std::move(chunk_));
@@ -221,9 +257,16 @@ void RecordCollector::addToolRecord(RecordHeader header, ByteCursor body) {
     case RecordType::TimeConv:
         recording_.sideBand.push_back({.body = keep(body.rest()), .type = header.type});
         break;
+    case RecordType::StatRound:
+        recording_.hasTime = true;
+        [[fallthrough]];
+    case RecordType::ThreadMap:
     case RecordType::StatConfig:
+    case RecordType::Stat:
+        recording_.statRecords.push_back({.body = keep(body.rest()), .type = header.type});
+        break;
     case RecordType::SchedstatCpu:
-        hasStatRecords_ = true;
+        hasSchedulerCounts_ = true;
         break;
     default:
         unknown_ +=
@@ -244,10 +287,10 @@ void RecordCollector::describeIds(ByteCursor body) {
 void RecordCollector::finish(FeatureSections features) {
     closeChunk();
     features.merge(pipeFeatures_);
-    if (rows_ == 0 && (hasStatRecords_ || features.contains(Feature::Stat))) {
+    if (rows_ == 0 && hasSchedulerCounts_) {
         throw Error(
-            "it holds counts from `perf stat record` or `perf sched stats`, not samples. "
-            "Read it with `perf stat report`, or sample with `perf record`.");
+            "it holds counts from `perf sched stats`, not samples. Read it with `perf sched stats "
+            "report`, or record with `perf sched record`.");
     }
     if (recording_.events.all().empty()) {
         throw Error("it ends before its first event is described.");

@@ -17,6 +17,9 @@ public:
 
     /// `record` begins with its header.
     void add(RecordHeader header, Bytes record, RecordLocation location);
+    /// The same for the plain samples that `records` begins with, as far as they continue the
+    /// present chunk. Returns their size.
+    std::size_t addMoreSamples(Bytes records, RecordLocation location);
     /// Completes the recording. `features` are those of the file's header, if it has any.
     void finish(FeatureSections features);
 
@@ -25,6 +28,7 @@ private:
     void countRow(EventId event, BitSet<SampleBit> fields);
     void closeChunk();
     void noteTime(Nanoseconds time);
+    void noteSampleTime(EventId event, Bytes record);
     void addSideBand(RecordHeader header, Bytes body);
     Bytes keep(Bytes body);
     void addToolRecord(RecordHeader header, ByteCursor body);
@@ -48,7 +52,7 @@ private:
     std::uint64_t ownerless_ = 0;
     std::uint64_t unknown_ = 0;
     std::uint64_t tooShort_ = 0;
-    bool hasStatRecords_ = false;
+    bool hasSchedulerCounts_ = false;
     /// A pipe may give these before the events that they describe.
     FeatureSections pipeFeatures_;
     std::vector<std::pair<std::uint64_t, std::string>> namesById_;

@@ -71,6 +71,8 @@ FileOffset RecordScanner::scanWindow(Bytes window, RecordLocation start) {
                 break;
             default:
                 collector_.add(header, record, start + offset);
+                offset += collector_.addMoreSamples(window.subspan(offset + header.size),
+                                                    start + offset + header.size);
             }
             offset += header.size;
         } catch (const Truncated&) {

@@ -55,6 +55,8 @@ void RecordUnpacker::collectWholeRecords() {
         }
         collector_.add(header, Bytes(buffer_).subspan(collected_, header.size), start + collected_);
         collected_ += header.size;
+        collected_ += collector_.addMoreSamples(
+            Bytes(buffer_).subspan(collected_, filled_ - collected_), start + collected_);
     }
 }
 

@@ -53,6 +53,8 @@ struct Recording {
     std::vector<SampleChunk> chunks;
     /// In time order, and in file order within one time.
     std::vector<SideBandRecord> sideBand;
+    /// Those of `perf stat record`, in file order.
+    std::vector<SideBandRecord> statRecords;
     /// Owns the bytes of the side-band records.
     std::deque<std::vector<std::byte>> sideBandBytes;
     AuxTrace aux;

@@ -80,6 +80,9 @@ struct RecordHeader {
     }
 };
 
+/// In the `misc` of a Comm record: the name comes from an exec.
+inline constexpr std::uint16_t kExecFlag = 0x2000;
+
 inline CpuMode cpuModeOf(std::uint16_t misc) {
     const auto mode = static_cast<CpuMode>(misc & 7U);
     return mode <= CpuMode::GuestUser ? mode : CpuMode::Unknown;
@@ -108,6 +111,9 @@ private:
 };
 
 inline constexpr std::int32_t kNoTid = -1;
+
+/// perf stamps the off-CPU totals at the end of a file with times from here up.
+inline constexpr Nanoseconds kFirstOffCpuTotalTime = 0xffff'ffff'0000'0000;
 
 /// A record that describes the run: a mapping, a rename, a context switch, a loss.
 struct SideBandRecord {

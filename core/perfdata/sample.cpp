@@ -165,7 +165,15 @@ void parseSample(const EventAttr& attr, Bytes record, ByteOrder order, Sample& s
     }
     readWord(Time, sample.time);
     readWord(Addr, sample.addr);
-    readWord(Id, sample.id);
+    // From 6.16 on, perf leaves this word out of its off-CPU totals. The next one is 0 in those.
+    const bool lacksId = present.has(Id) && present.has(Time) &&
+                         sample.time >= kFirstOffCpuTotalTime && attr.isBpfOutput() &&
+                         present.has(Raw) && ByteCursor(cursor).u64() == 0;
+    if (lacksId) [[unlikely]] {
+        sample.id = 0;
+    } else {
+        readWord(Id, sample.id);
+    }
     readWord(StreamId, sample.streamId);
     if (present.has(Cpu)) {
         sample.cpu = cursor.u32();

@@ -21,7 +21,7 @@ std::string_view sectionOfField(std::string_view name) {
         return {};
     }
     constexpr auto kFamilyTitles = std::to_array<std::pair<std::string_view, std::string_view>>(
-        {{"trace.", "Tracepoint"}, {"mem.", "Memory access"}, {"dtl.", "Dispatch"}, {"ibs.", ""}});
+        {{"trace", "Tracepoint"}, {"mem.", "Memory access"}, {"dtl.", "Dispatch"}, {"ibs.", ""}});
     for (const auto& [prefix, title] : kFamilyTitles) {
         if (name.starts_with(prefix)) {
             return title;
@@ -46,7 +46,7 @@ std::vector<DetailSection> describeFields(const Profile& profile, SampleIndex sa
         section->rows.push_back({field.name,
                                  field.name == "period"
                                      ? formatQuantity(*value, trace.eventOf(sample).periodUnit)
-                                     : field.display(profile, *value),
+                                     : field.display(profile, sample, *value),
                                  field.description});
     }
     return sections;

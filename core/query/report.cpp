@@ -5,6 +5,7 @@
 #include "core/query/report_side.h"
 #include "core/query/results/ordering.h"
 #include "core/query/waits/wait_weightings.h"
+#include "core/query/within.h"
 
 #include <fmt/format.h>
 
@@ -28,7 +29,13 @@ std::vector<std::string> keyNamesOf(const Trace& trace, const Selection& selecti
                                     const ReportOptions& options) {
     std::vector<std::string> names = options.by;
     if (options.table != kSamplesTable) {
-        return names.empty() ? std::vector<std::string>{"kind", "name"} : names;
+        if (names.empty() && options.table != kCountersTable) {
+            names.emplace_back("kind");
+        }
+        if (options.by.empty()) {
+            names.emplace_back("name");
+        }
+        return names;
     }
     if (names.empty()) {
         const bool hasNoStacks = isOfTimeAlone(trace, selection, options) &&
@@ -168,11 +175,15 @@ void rankByChange(ResultTable& table, const Scope& scope, const std::array<Repor
         table.columns.push_back(shares[side]);
     }
     const bool isPeriod = table.section && sides[0].weight == "period";
-    const auto changeOf = [weights, shares, isPeriod, section = table.section,
+    const std::array spanCounts{
+        spanCountOf(scope.profile, scope.selection, stop),
+        spanCountOf(scope.baseline->profile, scope.baseline->selection, stop)};
+    const auto changeOf = [weights, shares, isPeriod, spanCounts, section = table.section,
                            trace = scope.profile.trace](RowIndex row, CompareBy by) {
         const auto& columns = by == CompareBy::Share ? shares : weights;
         return CostChange{
-            columns[0].numberAt(row), columns[1].numberAt(row), by,
+            columns[0].numberAt(row) / divisorOf(by, spanCounts[0]),
+            columns[1].numberAt(row) / divisorOf(by, spanCounts[1]), by,
             isPeriod ? trace->events[static_cast<EventId>(*section->valueAt(row))].periodUnit
                      : weights[0].unit};
     };
@@ -195,7 +206,7 @@ void rankByChange(ResultTable& table, const Scope& scope, const std::array<Repor
 
 ResultTable listSelection(const Scope& scope, const Table& table, std::span<const Field> fields,
                           const std::stop_token& stop) {
-    const Reading reading{scope.profile, scope.selection.range, stop};
+    const Reading reading = readingOf(scope.profile, scope.selection, stop);
     ResultTable rows = listRows(reading, table, scope.rows(table, stop), fields);
     if (!table.holdsSamples()) {
         orderBy(rows, columnOfField(reading, *table.fields().find("time")), SortOrder::Ascending,

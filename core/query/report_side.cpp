@@ -136,6 +136,15 @@ private:
         return *waits_;
     }
 
+    /// People see how much of the waits was spent waiting for a CPU; scripts get it on request.
+    void addWaitParts(std::size_t source) {
+        const Table& waits = *query_.sources[source].table;
+        if (waits.name() == kWaitsTable && plan_.prefix.empty() && !has("runnable_ns")) {
+            add("runnable_ns", Statistic::Sum, *waits.fields().find("runnable_ns"), source, true);
+            side_.shown.back().look.audience = ResultColumn::Audience::People;
+        }
+    }
+
     std::pair<Field, std::size_t> measured(const std::string& name) {
         if (name == kOffCpuField && table_.holdsSamples() && eventOfWaits(scope_.trace())) {
             return measuredWaits();
@@ -155,7 +164,9 @@ private:
 
     void addOwnRows() {
         const std::string count = table_.holdsSamples() ? "samples" : "count";
-        const std::string usual = table_.holdsSamples() ? "period" : "duration";
+        const std::string usual = table_.holdsSamples()
+                                      ? "period"
+                                      : (table_.name() == kCountersTable ? count : "duration");
         const std::string weighted = nameOfWeight(count, usual);
         selection_ = scope_.selection;
         if (weighted == kOffCpuField && table_.holdsSamples()) {
@@ -172,7 +183,9 @@ private:
                                 [&](EventId event) { return !plan_.sections[event]; });
         own_ = addSource(omitsEvents ? rows.having(section, stop_) : rows);
         add(count, Statistic::Count, {}, own_);
-        add(usual, Statistic::Sum, table_.fields().require(usual), own_, true);
+        if (usual != count) {
+            add(usual, Statistic::Sum, table_.fields().require(usual), own_, true);
+        }
         for (const std::string& name : options_.sums) {
             const auto [field, source] = measured(name);
             add(name, Statistic::Sum, field, source);
@@ -182,6 +195,9 @@ private:
             Field cost = asCost(field);
             cost.name += " as a cost";
             add(weighted, Statistic::Sum, cost, source);
+        }
+        if (waits_) {
+            addWaitParts(waits_->second);
         }
         for (const std::string& name : options_.stats) {
             const auto [field, source] = measured(name);
@@ -223,6 +239,7 @@ private:
             side_.shown.push_back(wall);
         }
         setWeight(side_.shown.back().look.name.substr(plan_.prefix.size()), {});
+        addWaitParts(query_.measures[wall.measures.front()].source);
     }
 
     Query& query_;

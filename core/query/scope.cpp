@@ -19,7 +19,7 @@ void pairEvent(const Trace& trace, std::optional<EventId> event, Baseline& basel
 } // namespace
 
 Baseline baselineFor(const Profile& profile, const Selection& selection, const Profile& other,
-                     const std::optional<TimeBounds>& time) {
+                     const std::optional<TimeBounds>& time, const std::string& within) {
     const Trace& trace = *other.trace;
     Baseline baseline{other, selection, trace.file.path.filename().string()};
     baseline.selection.range = time ? std::optional(time->in(trace)) : std::nullopt;
@@ -28,6 +28,11 @@ Baseline baselineFor(const Profile& profile, const Selection& selection, const P
         baseline.label =
             fmt::format("{}{} from {}", other.trace == profile.trace ? "" : baseline.label + ", ",
                         formatDuration(range.duration()), formatTimestamp(range.begin));
+    }
+    if (!within.empty()) {
+        baseline.selection.within = within;
+        baseline.label = (other.trace == profile.trace && !time ? "" : baseline.label + ", ") +
+                         "spans with " + within;
     }
     pairEvent(*profile.trace, selection.event, baseline);
     return baseline;
@@ -55,8 +60,8 @@ RowSet SharedSamples::get(const Profile& profile, const Selection& selection,
 
 RowSet Scope::rows(const Table& table, const Selection& wanted, const std::stop_token& stop) const {
     if (shared && table.holdsSamples() &&
-        std::tie(wanted.event, wanted.range, wanted.filter) ==
-            std::tie(selection.event, selection.range, selection.filter)) {
+        std::tie(wanted.event, wanted.range, wanted.filter, wanted.within) ==
+            std::tie(selection.event, selection.range, selection.filter, selection.within)) {
         return shared->get(profile, selection, stop);
     }
     return selectRows(profile, table, wanted, stop);

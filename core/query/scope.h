@@ -10,10 +10,14 @@
 
 namespace perfscope {
 
-/// Shares suit recordings of different length; absolute costs suit two runs of the same work.
-enum class CompareBy { Share, Absolute };
+/// Shares suit recordings of different length; absolute costs suit two runs of the same work. The
+/// last divides each side's costs by the number of its spans.
+enum class CompareBy { Share, Absolute, PerSpan };
+/// As --compare takes them.
+inline constexpr std::array<std::string_view, 3> kCompareByNames{"shares", "absolute", "per-span"};
 
-/// What the selection is compared with: another trace, or another time range of this one.
+/// What the selection is compared with: another trace, or another time range or other spans of this
+/// one.
 struct Baseline {
     Profile profile;
     /// The scope's filter and weight, its event as this profile numbers it, and a range of its own.
@@ -24,9 +28,9 @@ struct Baseline {
     bool lacksEvent = false;
 };
 
-/// `other` may be `profile` itself.
+/// `other` may be `profile` itself. An empty `within` keeps the selection's.
 Baseline baselineFor(const Profile& profile, const Selection& selection, const Profile& other,
-                     const std::optional<TimeBounds>& time);
+                     const std::optional<TimeBounds>& time, const std::string& within = {});
 
 /// A selection's samples, found by the first query that asks and kept for the others.
 class SharedSamples {

@@ -2,8 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/load/hybrid_events.h"
-#include "core/query/cpu_event.h"
 #include "core/query/filter.h"
+#include "core/query/within.h"
+#include "core/store/cpu_event.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -55,17 +56,32 @@ std::vector<EventId> eventsMeantBy(const Trace& trace, std::string_view name) {
 
 } // namespace
 
+NameDepth needsOfSelection(const Trace& trace, const Selection& selection) {
+    return std::max(Filter(selection.filter, trace.fieldsOfAnyTable()).needs(),
+                    Filter(selection.within, trace.fieldsOfAnyTable()).needs());
+}
+
+Reading readingOf(const Profile& profile, const Selection& selection, const std::stop_token& stop) {
+    return {profile, selection.range, stop, false, windowsOf(profile, selection, stop)};
+}
+
 RowSet selectRows(const Profile& profile, const Table& table, const Selection& selection,
                   const std::stop_token& stop) {
+    return selectAmong(profile, table, table.rowsAround(selection.range), selection, stop);
+}
+
+RowSet selectAmong(const Profile& profile, const Table& table, const RowSet& rows,
+                   const Selection& selection, const std::stop_token& stop) {
     const Filter filter(selection.filter, table.fields());
-    RowSet around = table.rowsAround(selection.range);
-    if (table.keepsAll(selection.event) && selection.filter.empty()) {
-        return around;
+    const bool keepsAll =
+        table.keepsAll(selection.event, selection.range.has_value()) && selection.within.empty();
+    if (keepsAll && selection.filter.empty()) {
+        return rows;
     }
-    const Reading reading{profile, selection.range, stop};
-    return around.where(stop, [&](RowSet::Block block, std::vector<RowIndex>& matches) {
+    const Reading reading = readingOf(profile, selection, stop);
+    return rows.where(stop, [&](RowSet::Block block, std::vector<RowIndex>& matches) {
         std::vector<RowIndex> kept;
-        if (!table.keepsAll(selection.event)) {
+        if (!keepsAll) {
             table.keep(reading, selection.event, block, kept);
             block = kept;
         }

@@ -21,14 +21,28 @@ struct Selection {
     std::string filter;
     /// The name of a Weighting, or of a numeric field.
     std::string weight = "period";
+    /// A filter for spans. Unless it is empty, only what a thread did inside its own spans that
+    /// match is selected.
+    std::string within;
 
+    /// Whether anything but the event and the range leaves rows out.
+    bool isFiltered() const { return !filter.empty() || !within.empty(); }
     bool operator==(const Selection&) const = default;
 };
+
+/// The deepest naming that its filters need. Throws FilterError.
+NameDepth needsOfSelection(const Trace& trace, const Selection& selection);
+
+/// What its fields are to be read under. Throws as selectRows does.
+Reading readingOf(const Profile& profile, const Selection& selection, const std::stop_token& stop);
 
 /// The event counts only for samples. Throws FilterError, Cancelled, or Error when a field cannot
 /// be read from the file any more.
 RowSet selectRows(const Profile& profile, const Table& table, const Selection& selection,
                   const std::stop_token& stop = {});
+/// The same among some of the rows around its range.
+RowSet selectAmong(const Profile& profile, const Table& table, const RowSet& rows,
+                   const Selection& selection, const std::stop_token& stop = {});
 /// In time order.
 RowSet selectSamples(const Profile& profile, const Selection& selection,
                      const std::stop_token& stop = {});

@@ -176,11 +176,14 @@ Costs stackCosts(const Profile& profile, const Selection& selection, CostSplit s
                                      ? IdVector<TaskId, TaskId>()
                                      : representativesOf(profile.trace->tasks, split);
     for (const CostPart& part : costing.parts) {
-        StackSummer{part,
-                    {profile, part.selection.range, stop, true},
-                    selectRows(profile, *part.table, part.selection, stop),
-                    representatives}
-            .appendTo(costs.stacks);
+        Reading reading = readingOf(profile, part.selection, stop);
+        reading.isMeasured = true;
+        const RowSet rows = selectRows(profile, *part.table, part.selection, stop);
+        for (const auto& [kind, amount] :
+             part.kinds.empty() ? std::vector{std::pair(part.kind, part.amount)} : part.kinds) {
+            StackSummer{{part.table, {}, amount, kind}, reading, rows, representatives}.appendTo(
+                costs.stacks);
+        }
     }
     return costs;
 }

@@ -6,7 +6,9 @@
 
 namespace perfscope {
 
-enum class CostKind : std::uint8_t { OnCpu, OffCpu };
+/// OffCpu is the waiting that is not known to have been for a CPU.
+enum class CostKind : std::uint8_t { OnCpu, OffCpu, Runnable, Stolen };
+inline constexpr std::size_t kCostKindCount = indexOf(CostKind::Stolen) + 1;
 
 /// The rows of one table that have some of a weight, and how much each has.
 struct CostPart {
@@ -15,6 +17,8 @@ struct CostPart {
     /// Unsigned. Its name is that of the column in a report.
     Field amount;
     CostKind kind = CostKind::OnCpu;
+    /// If not empty, `amount` divides into these kinds, each with its own amount.
+    std::vector<std::pair<CostKind, Field>> kinds;
 };
 
 /// Every view, report and export adds up the same parts, and so has the same total.

@@ -1,8 +1,11 @@
 #include "core/record/presets.h"
 
+#include "core/base/text.h"
 #include "core/record/obstacles.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -16,6 +19,8 @@ struct Recipe {
     RecordAccess needs = RecordAccess::UserCode;
     std::string obstacle;
     std::vector<std::string> remarks;
+    std::vector<std::string> before;
+    std::vector<std::string> after;
 
     void add(std::initializer_list<std::string> more) { options.insert(options.end(), more); }
 };
@@ -110,6 +115,86 @@ Recipe dispatchRecipe(const RecordRequest& request, const RecordingMachine& mach
     return recipe;
 }
 
+/// What explains a span, to which each of the next presets adds its own pairs of events.
+Recipe spansRecipe(const RecordRequest& request, const RecordingMachine& machine) {
+    Recipe recipe = clockAndSwitches(request);
+    recipe.add({"-e", kSchedulerTracepoints});
+    if (machine.isRoot) {
+        // Lost records leave spans open. Other users may not lock this much.
+        recipe.add({"-m", "16M"});
+    }
+    if (!machine.canTraceScheduler) {
+        recipe.obstacle =
+            "This preset records tracepoints, which need a readable /sys/kernel/tracing and "
+            "perf_event_paranoid -1, or root.";
+    }
+    return recipe;
+}
+
+std::string withoutStacks(std::string_view tracepoint) {
+    return fmt::format("{}/call-graph=no/", tracepoint);
+}
+
+Recipe systemCallsRecipe(const RecordRequest& request, const RecordingMachine& machine) {
+    Recipe recipe = spansRecipe(request, machine);
+    for (const std::string& event :
+         {std::string("raw_syscalls:sys_enter"), withoutStacks("raw_syscalls:sys_exit")}) {
+        recipe.add({"-e", event});
+        if (request.target == RecordTarget::WholeSystem) {
+            // Each write of the trace would otherwise add to it.
+            recipe.add({"--exclude-perf"});
+        }
+    }
+    return recipe;
+}
+
+/// A request completes in an interrupt, under whichever task happens to run.
+Recipe diskRecipe(const RecordRequest& request, const RecordingMachine& machine) {
+    Recipe recipe = spansRecipe(request, machine);
+    recipe.add({"-e", "block:block_rq_issue"});
+    for (const char* event :
+         {"block:block_rq_complete", "block:block_rq_requeue", "irq:irq_handler_entry",
+          "irq:irq_handler_exit", "irq:softirq_entry", "irq:softirq_exit"}) {
+        recipe.add({"-e", withoutStacks(event)});
+    }
+    recipe.needs = RecordAccess::WholeSystem;
+    return recipe;
+}
+
+Recipe functionRecipe(const RecordRequest& request, const RecordingMachine& machine) {
+    constexpr std::size_t kLongestProbeName = 48;
+    Recipe recipe = spansRecipe(request, machine);
+    std::string name;
+    std::string place;
+    for (const char letter : request.function.empty() ? "FUNCTION" : request.function) {
+        name += absl::ascii_isalnum(letter) ? letter : '_';
+        place += absl::ascii_isalnum(letter) || letter == '_' ? std::string{letter}
+                                                              : std::string{'\\', letter};
+    }
+    const std::string probe =
+        fmt::format("{}:{}={}", request.probeGroup, name.substr(0, kLongestProbeName), place);
+    // An inlined copy has no return to probe.
+    recipe.before = {"perf",
+                     "probe",
+                     "--no-inlines",
+                     "-x",
+                     request.binary.empty() ? "PROGRAM" : request.binary.string(),
+                     "-a",
+                     probe,
+                     "-a",
+                     probe + "%return"};
+    if (request.function.starts_with("_Z")) {
+        recipe.before.emplace_back("--no-demangle");
+    }
+    recipe.after = {"perf", "probe", "-q", "-d", request.probeGroup + ":*"};
+    recipe.add({"-e", request.probeGroup + ":*"});
+    if (!machine.isRoot) {
+        recipe.obstacle =
+            "Only root may add probes. Run the line below with sudo, and open its trace.";
+    }
+    return recipe;
+}
+
 Recipe recipeFor(const RecordRequest& request, const RecordingMachine& machine) {
     switch (request.preset) {
     case RecordPreset::Cpu:
@@ -122,6 +207,12 @@ Recipe recipeFor(const RecordRequest& request, const RecordingMachine& machine) 
         return {{"-e", "page-faults", "-c", "1", "--data"}};
     case RecordPreset::DispatchLog:
         return dispatchRecipe(request, machine);
+    case RecordPreset::SystemCalls:
+        return systemCallsRecipe(request, machine);
+    case RecordPreset::DiskIo:
+        return diskRecipe(request, machine);
+    case RecordPreset::Function:
+        return functionRecipe(request, machine);
     }
     return cpuRecipe(request, machine);
 }
@@ -129,14 +220,27 @@ Recipe recipeFor(const RecordRequest& request, const RecordingMachine& machine) 
 } // namespace
 
 std::span<const PresetText> recordPresets() {
-    static constexpr std::array<PresetText, 5> kPresets{{
+    static constexpr std::array<PresetText, 8> kPresets{{
         {RecordPreset::Cpu, "CPU", "Where does the CPU time go?"},
         {RecordPreset::CpuAndWaits, "CPU and waits", "Why is it slow while the CPUs are idle?"},
         {RecordPreset::Memory, "Memory", "Which loads and stores stall, and on what data?"},
         {RecordPreset::PageFaults, "Page faults", "Which code touches fresh memory?"},
         {RecordPreset::DispatchLog, "Dispatch log", "When did the hypervisor take the CPU away?"},
+        {RecordPreset::SystemCalls, "System calls", "Which calls are slow or fail, and why?"},
+        {RecordPreset::DiskIo, "Disk I/O", "How long do the disks take, and who waits for them?"},
+        {RecordPreset::Function, "One function", "Why are some of its calls slow?"},
     }};
     return kPresets;
+}
+
+std::string RecordPlan::line() const {
+    const auto quoted = [](std::vector<std::string> words) {
+        std::ranges::transform(words, words.begin(), shellQuoted);
+        return fmt::to_string(fmt::join(words, " "));
+    };
+    return before.empty()
+               ? quoted(arguments)
+               : fmt::format("{} && {}; {}", quoted(before), quoted(arguments), quoted(after));
 }
 
 RecordPlan planRecording(const RecordRequest& request, const RecordingMachine& machine) {
@@ -158,8 +262,12 @@ RecordPlan planRecording(const RecordRequest& request, const RecordingMachine& m
         recipe.add({"-p", request.pid > 0 ? std::to_string(request.pid) : "PID"});
     }
 
-    RecordPlan plan{
-        {"perf", "record"}, explainPerf(machine.perf), std::move(recipe.remarks), recipe.needs};
+    RecordPlan plan{{"perf", "record"},
+                    explainPerf(machine.perf),
+                    std::move(recipe.remarks),
+                    recipe.needs,
+                    recipe.before,
+                    recipe.after};
     std::ranges::move(recipe.options, std::back_inserter(plan.arguments));
     if (request.target == RecordTarget::Command) {
         plan.arguments.emplace_back("--");

@@ -11,7 +11,17 @@
 
 namespace perfscope {
 
-enum class RecordPreset { Cpu, CpuAndWaits, Memory, PageFaults, DispatchLog };
+/// Settings store these by number.
+enum class RecordPreset {
+    Cpu,
+    CpuAndWaits,
+    Memory,
+    PageFaults,
+    DispatchLog,
+    SystemCalls,
+    DiskIo,
+    Function
+};
 enum class Unwinding { FramePointers, Dwarf };
 enum class RecordTarget { Command, Process, WholeSystem };
 
@@ -31,6 +41,11 @@ struct RecordRequest {
     std::vector<std::string> command;
     pid_t pid = 0;
     std::filesystem::path output;
+    /// For RecordPreset::Function: its name, the file that holds it, and a name for the group of
+    /// its probes that nothing else on the machine uses.
+    std::string function;
+    std::filesystem::path binary;
+    std::string probeGroup = "perfscope";
 };
 
 struct RecordPlan {
@@ -41,6 +56,12 @@ struct RecordPlan {
     /// What the trace will lack here, or hold beyond the target.
     std::vector<std::string> remarks;
     RecordAccess needs = RecordAccess::UserCode;
+    /// The perf commands that add probes before and remove them after; empty without probes.
+    std::vector<std::string> before;
+    std::vector<std::string> after;
+
+    /// All of it, for a shell.
+    std::string line() const;
 };
 
 RecordPlan planRecording(const RecordRequest& request, const RecordingMachine& machine);

@@ -14,7 +14,8 @@ namespace perfscope {
 struct EventColumns {
     /// Of the sample's record. Empty for samples that a decoder made.
     Column<RecordLocation> location;
-    Column<std::uint64_t> period;
+    /// Less the event's default period. Zeros are not written, so a fixed period takes no memory.
+    Column<std::uint64_t> extraPeriod;
     /// The addresses as recorded, which SampleTable::stack may have improved on.
     Column<CallchainId> callchain;
     /// Only where the record does not give it: group members, and samples that a decoder made.

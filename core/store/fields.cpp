@@ -42,6 +42,11 @@ std::string Field::display(const Profile& profile, std::uint64_t value) const {
     return isText() ? plain(profile, value) : displayNumber(type, unit, value);
 }
 
+std::string Field::display(const Profile& profile, RowIndex row, std::uint64_t value) const {
+    const std::string meaning = meaningOf ? meaningOf(profile, row) : "";
+    return meaning.empty() ? display(profile, value) : meaning;
+}
+
 Field constantField(FieldValue value) {
     return {.read = eachRow([value](const Profile&, RowIndex) { return value; })};
 }

@@ -31,6 +31,8 @@ struct Field {
     TextWriter appendText;
     /// If set, a second text by which a filter finds a value.
     TextWriter appendAlias;
+    /// If set, what people see in place of a row's value; an empty result keeps the usual form.
+    std::function<std::string(const Profile&, RowIndex)> meaningOf;
     /// For a field of the sampled instruction: its value for any other frame.
     std::function<FieldValue(const Profile&, FrameId)> ofFrame;
 
@@ -43,6 +45,8 @@ struct Field {
     std::string plain(const Profile& profile, std::uint64_t value) const;
     /// As people read it: with units and digit groups.
     std::string display(const Profile& profile, std::uint64_t value) const;
+    /// The same for the value of a row, which may know what it means.
+    std::string display(const Profile& profile, RowIndex row, std::uint64_t value) const;
 
     /// The same field, with `change(reading, row, value)` in place of each value that it has.
     template <typename Change>

@@ -37,4 +37,22 @@ std::string functionLabel(const Trace& trace, const Function& function) {
     return label;
 }
 
+std::optional<DataSymbol> kernelSymbolAt(const Profile& profile, Address address) {
+    if (!profile.names || !profile.names->dataSymbolAt) {
+        return std::nullopt;
+    }
+    const AddressSpaces& spaces = profile.trace->spaces;
+    const MappingId found = spaces.find(spaces.kernelVersionAt(kNoTime - 1), address).mapping;
+    if (found == kNoMapping) {
+        return std::nullopt;
+    }
+    const FileOffset offset = spaces.mappings[found].offsetOf(address);
+    std::optional<DataSymbol> symbol =
+        profile.names->dataSymbolAt(spaces.mappings[found].binary, offset);
+    if (symbol) {
+        symbol->offset += address - offset;
+    }
+    return symbol;
+}
+
 } // namespace perfscope

@@ -21,10 +21,10 @@ bool parseAgain(const Trace& trace, Bytes record, Sample& sample) {
     const auto event =
         trace.recordedEvents.eventOfSample(record.subspan(RecordHeader::kSize), order);
     try {
-        if (event) {
-            parseSample(trace.recordedEvents[*event].attr, record, order, sample);
+        if (event != kNoEvent) {
+            parseSample(trace.recordedEvents[event].attr, record, order, sample);
         }
-        return event.has_value();
+        return event != kNoEvent;
     } catch (const Truncated&) {
         return false;
     }

@@ -7,6 +7,7 @@
 
 namespace perfscope {
 
+struct SpanWindows;
 struct Trace;
 
 /// A trace with one naming of it. Cheap to copy; neither is null.
@@ -14,6 +15,9 @@ struct Profile {
     std::shared_ptr<const Trace> trace;
     std::shared_ptr<const Names> names;
 };
+
+/// The kernel's function that holds an address, with the address at which it starts as its offset.
+std::optional<DataSymbol> kernelSymbolAt(const Profile& profile, Address address);
 
 /// The circumstances under which a query reads fields.
 struct Reading : Profile {
@@ -23,6 +27,8 @@ struct Reading : Profile {
     /// The values are to be added up. Of the spans that share a sample, only one then has its
     /// fields.
     bool isMeasured = false;
+    /// If set, only these times of each thread count, and spans are clipped to them too.
+    std::shared_ptr<const SpanWindows> within;
 };
 
 } // namespace perfscope

@@ -22,7 +22,7 @@ constexpr auto kWordColumns = std::to_array<WordColumn>({
     {bitsOf({SampleBit::DataSrc}), &EventColumns::dataSrc, &Sample::dataSrc},
     {bitsOf({SampleBit::Transaction}), &EventColumns::transaction, &Sample::transaction},
     {bitsOf({SampleBit::Cgroup}), &EventColumns::cgroup, &Sample::cgroup},
-    {bitsOf({SampleBit::Period}), &EventColumns::period, &Sample::period},
+
 });
 
 /// A thread's task and address spaces, for as long as none of them changes.
@@ -34,6 +34,28 @@ struct ThreadContext {
     SampleSpaces spaces;
 };
 
+/// The stack of the samples that have nothing but one ip, in one version of an address space.
+struct LoneFrame {
+    Address ip = 0;
+    std::uint32_t version = 0;
+    CpuMode mode = CpuMode::Unknown;
+    StackId stack = kEmptyStack;
+
+    /// CpuMode::Unknown for a sample that has more, or whose address may lie in either space.
+    static LoneFrame of(const Sample& sample, SampleSpaces spaces) {
+        using enum SampleBit;
+        constexpr auto kOfStacks = bitsOf({Ip, Callchain, BranchStack, RegsUser, StackUser});
+        const bool isLone = (sample.present.bits & kOfStacks.bits) == bitsOf({Ip}).bits &&
+                            (sample.mode == CpuMode::Kernel || sample.mode == CpuMode::User);
+        return {sample.ip, (sample.mode == CpuMode::Kernel ? spaces.kernel : spaces.user).number,
+                isLone ? sample.mode : CpuMode::Unknown};
+    }
+    bool isSameAs(const LoneFrame& other) const {
+        return ip == other.ip && version == other.version && mode == other.mode &&
+               mode != CpuMode::Unknown;
+    }
+};
+
 struct WriterThread {
     static constexpr std::size_t kContextCount = 4096;
 
@@ -43,6 +65,14 @@ struct WriterThread {
     /// The samples whose stacks the builder has yet to settle.
     std::vector<std::pair<SampleSlot, StackBuilder::Stacks>> unsettled;
     std::array<ThreadContext, kContextCount> contexts;
+    ThreadContext withoutThread;
+    /// Recent ones, which spare building and interning; and the unsettled samples that will be.
+    std::array<LoneFrame, kContextCount> loneFrames;
+    std::vector<std::pair<SampleIndex, LoneFrame>> newLoneFrames;
+
+    LoneFrame& placeOf(const LoneFrame& frame) {
+        return loneFrames[(frame.ip * kGoldenRatio >> 32) % kContextCount];
+    }
 };
 
 } // namespace
@@ -70,15 +100,20 @@ struct SampleWriter::State {
                 callchains[slot.row] = ids.callchainOf(stacks);
             }
         }
+        for (const auto& [index, frame] : thread.newLoneFrames) {
+            (thread.placeOf(frame) = frame).stack = trace.samples.stack[index];
+        }
         thread.unsettled.clear();
+        thread.newLoneFrames.clear();
         return ids;
     }
 
-    ThreadContext contextOf(WriterThread& thread, const Sample& sample) {
+    const ThreadContext& contextOf(WriterThread& thread, const Sample& sample) {
         const AddressSpaces& spaces = trace.spaces;
         const Nanoseconds time = std::min(sample.time, kNoTime - 1);
         if (!sample.has(SampleBit::Tid)) {
-            return {.spaces = {spaces.emptyVersion(), spaces.kernelVersionAt(time)}};
+            return thread.withoutThread = {
+                       .spaces = {spaces.emptyVersion(), spaces.kernelVersionAt(time)}};
         }
         ThreadContext& context =
             thread.contexts[static_cast<std::uint32_t>(sample.tid) % WriterThread::kContextCount];
@@ -126,6 +161,9 @@ void SampleWriter::resizeColumns(Event& event) {
             (event.columns.*word.column).resize(event.rowCount);
         }
     }
+    if (event.carries(SampleBit::Period)) {
+        event.columns.extraPeriod.resize(event.rowCount);
+    }
     if (event.carries(SampleBit::Callchain)) {
         event.columns.callchain.resize(event.rowCount);
     }
@@ -148,13 +186,10 @@ SampleSlot SampleWriter::reserve(EventId eventId, std::size_t count) {
     return first;
 }
 
-void SampleWriter::write(SampleSlot slot, const Sample& sample) {
+void SampleWriter::write(const SampleSlot& slot, const Sample& sample) {
     Event& event = state_->trace.events[slot.event];
     WriterThread& thread = state_->thisThread();
-    const ThreadContext context = state_->contextOf(thread, sample);
-    const StackBuilder::Stacks stacks = thread.builder.build(
-        sample, context.spaces, event.attr.branchSampleType.has(BranchBit::CallStack));
-
+    const ThreadContext& context = state_->contextOf(thread, sample);
     SampleTable& samples = state_->trace.samples;
     const bool isTimed = sample.has(SampleBit::Time) || !state_->trace.hasTime;
     samples.time[slot.index] = isTimed ? sample.time : kNoTime;
@@ -169,10 +204,25 @@ void SampleWriter::write(SampleSlot slot, const Sample& sample) {
             column[slot.row] = sample.*word.member;
         }
     }
+    if (const std::uint64_t extra = sample.period - event.attr.defaultPeriod();
+        extra != 0 && !columns.extraPeriod.empty()) {
+        columns.extraPeriod[slot.row] = extra;
+    }
     if (!columns.id.empty()) {
         columns.id[slot.row] = sample.id;
     }
-    thread.unsettled.emplace_back(slot, stacks);
+    const LoneFrame lone = LoneFrame::of(sample, context.spaces);
+    if (const LoneFrame& known = thread.placeOf(lone);
+        lone.isSameAs(known) && columns.callchain.empty()) {
+        samples.stack[slot.index] = known.stack;
+        return;
+    }
+    if (lone.mode != CpuMode::Unknown) {
+        thread.newLoneFrames.emplace_back(slot.index, lone);
+    }
+    thread.unsettled.emplace_back(
+        slot, thread.builder.build(sample, context.spaces,
+                                   event.attr.branchSampleType.has(BranchBit::CallStack)));
     if (thread.builder.isWorthSettling()) {
         state_->settle(thread);
     }
@@ -180,7 +230,7 @@ void SampleWriter::write(SampleSlot slot, const Sample& sample) {
 
 void SampleWriter::drop(SampleSlot slot) {
     state_->trace.samples.time[slot.index] = kNoTime;
-    state_->trace.samples.event[slot.index] = kDroppedSample;
+    state_->trace.samples.event[slot.index] = kNoEvent;
 }
 
 StackId SampleWriter::stackOf(const Sample& sample) {

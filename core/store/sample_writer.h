@@ -44,7 +44,7 @@ public:
 
     /// Stores the members that the event carries. `sample.time` picks the task and mappings even
     /// when it is not marked present; the stored sample then has no time.
-    void write(SampleSlot slot, const Sample& sample);
+    void write(const SampleSlot& slot, const Sample& sample);
     void drop(SampleSlot slot);
     /// The stack that `write` would give the sample.
     StackId stackOf(const Sample& sample);

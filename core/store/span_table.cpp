@@ -22,17 +22,12 @@ SpanTable::SpanTable(const Trace& trace, std::string_view name)
             firstRows_.push_back(firstRows_.back() + source.trackSizes[track]);
         }
         sources_.push_back(&source);
+        firstTracks_.push_back(tracks_.size());
     }
     addTimeFields();
     addTaskFields();
     addUseFields();
-    for (std::size_t source = 0; source < sources_.size(); ++source) {
-        for (const SpanSource::OwnField& own : sources_[source]->fields) {
-            fields_.add(fieldOf(own.field, [&own, source](const Span& span, const Reading&) {
-                return span.source == source ? own.of(span) : std::nullopt;
-            }));
-        }
-    }
+    addOwnFields();
     for (const Field& field : trace.fields.all()) {
         if (fields_.find(field.name) == nullptr) {
             fields_.add(borrowed(field));
@@ -78,6 +73,19 @@ Span SpanTable::spanAt(RowIndex row) const {
     return span;
 }
 
+RowIndex SpanTable::rowOf(const SpanSource& source, std::uint32_t track,
+                          std::uint32_t position) const {
+    const std::size_t number = std::ranges::find(sources_, &source) - sources_.begin();
+    return firstRows_[firstTracks_[number] + track] + position;
+}
+
+RowSet SpanTable::rowsOfSources(const std::function<bool(const SpanSource&)>& test) const {
+    const auto first = std::ranges::find_if(sources_, [&](auto* each) { return test(*each); });
+    const auto end = std::find_if(first, sources_.end(), [&](auto* each) { return !test(*each); });
+    return {firstRows_[firstTracks_[first - sources_.begin()]],
+            firstRows_[firstTracks_[end - sources_.begin()]]};
+}
+
 void SpanTable::keep(const Reading& reading, std::optional<EventId> /*event*/, RowSet::Block rows,
                      std::vector<RowIndex>& kept) const {
     kept.reserve(rows.size());
@@ -104,33 +112,39 @@ RowPlace SpanTable::placeOf(RowIndex row) const {
     if (span.sample != kNoSample) {
         place.sample = span.sample;
     }
-    if (sources_[span.source]->isOfCpus) {
-        place.moment = {.range = span.range(), .cpu = span.cpu};
+    if (sources_[span.source]->isOfCpus || span.task == kNoTask) {
+        place.moment = {.range = span.range(), .cpu = valueIf(span.cpu != kNoCpu, span.cpu)};
     } else if (span.begin != kNoTime) {
         place.moment = {.range = span.range(), .thread = trace_.tasks.tasks[span.task].thread};
+    }
+    if (sources_[span.source]->isOfPairs) {
+        place.moment->span = row;
     }
     return place;
 }
 
 void SpanTable::addTimeFields() {
-    constexpr unsigned kNameBits = 16;
+    const bool needsSymbols = std::ranges::any_of(
+        sources_, [](const SpanSource* source) { return !source->namingAddresses.empty(); });
     fields_.add(fieldOf({.name = "kind",
                          .description = "What sort of span it is",
                          .type = FieldType::Text,
                          .appendText = [this](const Profile&, std::uint64_t code,
                                               std::string& out) { out += sources_[code]->kind; }},
                         [](const Span& span, const Reading&) { return span.source; }));
-    fields_.add(fieldOf(
-        {.name = "name",
-         .description = "What happened in it, such as a thread's state",
-         .type = FieldType::Text,
-         .appendText =
-             [this](const Profile&, std::uint64_t code, std::string& out) {
-                 out += sources_[code >> kNameBits]->names[static_cast<std::uint16_t>(code)];
-             }},
-        [](const Span& span, const Reading&) {
-            return std::uint64_t{span.source} << kNameBits | span.name;
-        }));
+    fields_.add(
+        fieldOf({.name = "name",
+                 .description = "What happened in it, such as a thread's state or a system call",
+                 .type = FieldType::Text,
+                 .needs = needsSymbols ? NameDepth::Symbols : NameDepth::None,
+                 .appendText =
+                     [this](const Profile& profile, std::uint64_t code, std::string& out) {
+                         out += sources_[code % sources_.size()]->nameOf(
+                             profile, static_cast<std::uint16_t>(code / sources_.size()));
+                     }},
+                [count = sources_.size()](const Span& span, const Reading&) {
+                    return span.name * count + span.source;
+                }));
     fields_.add(fieldOf({"time", "When it began, on the trace's clock", {}, Unit::Timestamp},
                         [](const Span& span, const Reading& reading) {
                             return valueIf(span.begin != kNoTime, span.within(reading).begin);
@@ -164,14 +178,12 @@ void SpanTable::addUseFields() {
     const auto add = [this](const char* name, const char* description, TimeUse use) {
         fields_.add(fieldOf({name, description, {}, Unit::Nanoseconds},
                             [use](const Span& span, const Reading& reading) {
-                                const TimeRange part = span.within(reading);
-                                const Nanoseconds queued = part.overlap({span.queuedFrom, kNoTime});
-                                // A thread's states do not say what the hypervisor took, nor the
-                                // other way round.
+                                const Nanoseconds queued = span.runnable(reading);
+                                // Steal has spans of its own, if the trace knows of it at all.
                                 return valueIf(
                                     span.use != TimeUse::Unknown &&
                                         (span.use == TimeUse::Stolen) == (use == TimeUse::Stolen),
-                                    (use == span.use ? part.duration() - queued : 0) +
+                                    (use == span.use ? span.duration(reading) - queued : 0) +
                                         (use == TimeUse::Runnable ? queued : 0));
                             }));
     };
@@ -181,16 +193,55 @@ void SpanTable::addUseFields() {
     add("stolen_ns", "The part that the hypervisor took", TimeUse::Stolen);
 }
 
+void SpanTable::addOwnFields() {
+    for (std::size_t source = 0; source < sources_.size(); ++source) {
+        for (const SpanSource::OwnField& own : sources_[source]->fields) {
+            const Field* earlier = fields_.find(own.field.name);
+            Field field = earlier != nullptr ? *earlier : own.field;
+            field.isOfSpans = true;
+            field.read = [this, &own, source,
+                          ofOthers = field.read ? field.read : constantField({}).read](
+                             const Reading& reading, RowSet::Block rows,
+                             std::span<FieldValue> values) {
+                ofOthers(reading, rows, values);
+                const RowIndex first = firstRows_[firstTracks_[source]];
+                const RowIndex count = firstRows_[firstTracks_[source + 1]] - first;
+                if (std::ranges::none_of(rows, [=](RowIndex row) { return row - first < count; })) {
+                    return;
+                }
+                forEach(rows, [&](std::size_t index, const Span& span) {
+                    if (span.source == source) {
+                        values[index] = own.of(span, reading);
+                    }
+                });
+            };
+            fields_.add(std::move(field));
+        }
+    }
+}
+
 Field SpanTable::borrowed(const Field& ofSamples) const {
+    std::vector<bool> hasField(trace_.events.size());
+    for (const EventId event : ofSamples.events) {
+        hasField[indexOf(event)] = true;
+    }
+    const auto sampleOf = [this, hasField,
+                           isOfPayload = ofSamples.name.starts_with("trace")](const Span& span) {
+        const bool isAtTheEnd =
+            span.sample == kNoSample ||
+            (span.lastSample != kNoSample && !hasField[indexOf(trace_.samples.event[span.sample])]);
+        return isOfPayload && isAtTheEnd ? span.lastSample : span.sample;
+    };
     Field field = ofSamples;
-    field.read = [this, &ofSamples](const Reading& reading, RowSet::Block rows,
-                                    std::span<FieldValue> values) {
+    field.read = [this, &ofSamples, sampleOf](const Reading& reading, RowSet::Block rows,
+                                              std::span<FieldValue> values) {
         std::vector<SampleIndex> samples;
         std::vector<std::size_t> positions;
         forEach(rows, [&](std::size_t index, const Span& span) {
             values[index].reset();
-            if (span.sample != kNoSample && (span.ownsSample || !reading.isMeasured)) {
-                samples.push_back(span.sample);
+            if (const SampleIndex sample = sampleOf(span);
+                sample != kNoSample && (span.ownsSample || !reading.isMeasured)) {
+                samples.push_back(sample);
                 positions.push_back(index);
             }
         });
@@ -200,6 +251,11 @@ Field SpanTable::borrowed(const Field& ofSamples) const {
             values[positions[index]] = found[index];
         }
     };
+    if (ofSamples.meaningOf) {
+        field.meaningOf = [this, &ofSamples, sampleOf](const Profile& profile, RowIndex row) {
+            return ofSamples.meaningOf(profile, sampleOf(spanAt(row)));
+        };
+    }
     return field;
 }
 

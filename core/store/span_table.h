@@ -25,7 +25,9 @@ public:
     RowSet rowsAround(const std::optional<TimeRange>& /*range*/) const override {
         return {0, firstRows_.back()};
     }
-    bool keepsAll(std::optional<EventId> /*event*/) const override { return false; }
+    bool keepsAll(std::optional<EventId> /*event*/, bool hasRange) const override {
+        return !hasRange && std::ranges::all_of(sources_, &SpanSource::isOfPairs);
+    }
     void keep(const Reading& reading, std::optional<EventId> event, RowSet::Block rows,
               std::vector<RowIndex>& kept) const override;
     void readStacks(RowSet::Block rows, std::span<StackId> stacks) const override;
@@ -33,6 +35,9 @@ public:
     RowPlace placeOf(RowIndex row) const override;
 
     Span spanAt(RowIndex row) const;
+    RowIndex rowOf(const SpanSource& source, std::uint32_t track, std::uint32_t position) const;
+    /// The rows of the sources for which `test` holds, which must be neighbours.
+    RowSet rowsOfSources(const std::function<bool(const SpanSource&)>& test) const;
     /// Calls `visit(index, span)`.
     template <typename Visit>
     void forEach(RowSet::Block rows, Visit visit) const {
@@ -42,6 +47,18 @@ public:
             for (std::size_t index = 0; index < block->spans.size(); ++index) {
                 visit(first + index, block->spans[index]);
             }
+        }
+    }
+
+    /// Calls `visit(row, span)` for each, in order and on this thread.
+    template <typename Visit>
+    void forEachOf(const RowSet& rows, const std::stop_token& stop, Visit visit) const {
+        std::vector<RowIndex> scratch;
+        for (std::size_t first = 0; first < rows.size(); first += RowSet::kBlockSize) {
+            throwIfStopped(stop);
+            const RowSet::Block block =
+                rows.slice(first, std::min(first + RowSet::kBlockSize, rows.size()), scratch);
+            forEach(block, [&](std::size_t index, const Span& span) { visit(block[index], span); });
         }
     }
 
@@ -77,6 +94,7 @@ private:
     void addTimeFields();
     void addTaskFields();
     void addUseFields();
+    void addOwnFields();
     Field borrowed(const Field& ofSamples) const;
 
     const Trace& trace_;
@@ -85,6 +103,8 @@ private:
     std::string_view name_;
     std::vector<const SpanSource*> sources_;
     std::vector<Track> tracks_;
+    /// Of each source, and then the number of tracks.
+    std::vector<std::size_t> firstTracks_{0};
     /// Of each track, and then the number of rows.
     std::vector<RowIndex> firstRows_{0};
     FieldRegistry fields_;

@@ -21,11 +21,13 @@ struct SpanDoubts {
     bool lost : 1 = false;
     /// Queued only: an interrupt woke it, so the task of the wake-up's sample is a bystander.
     bool wokenByInterrupt : 1 = false;
+    bool wokenByHardInterrupt : 1 = false;
 
     bool isOpen() const { return openBegin || openEnd; }
 };
 
-enum class TimeUse : std::uint8_t { Unknown, Running, Runnable, Blocked, Stolen };
+enum class TimeUse : std::uint8_t { Unknown, Running, Runnable, Blocked, Stolen, Interrupted };
+inline constexpr std::size_t kTimeUseCount = indexOf(TimeUse::Interrupted) + 1;
 
 struct Span {
     /// Where its source keeps it.
@@ -40,6 +42,8 @@ struct Span {
     TaskId task = kNoTask;
     /// It has the stack, and the other fields that the span has none of its own for.
     SampleIndex sample = kNoSample;
+    /// That of the event that ended it, for the fields that the first lacks.
+    SampleIndex lastSample = kNoSample;
     /// Indexes SpanSource::names.
     std::uint16_t name = 0;
     std::uint16_t source = 0;
@@ -53,26 +57,46 @@ struct Span {
 
     TimeRange range() const { return {begin, begin == kNoTime ? kNoTime : begin + length}; }
     TimeRange within(const Reading& reading) const {
-        return reading.range ? range().clippedTo(*reading.range) : range();
+        const TimeRange part = reading.range ? range().clippedTo(*reading.range) : range();
+        return reading.within ? hullInWindows(part, reading) : part;
+    }
+    /// How much of a part of it is selected.
+    Nanoseconds selectedOf(TimeRange part, const Reading& reading) const {
+        part = reading.range ? part.clippedTo(*reading.range) : part;
+        return reading.within ? coveredByWindows(part, reading) : part.duration();
     }
     Nanoseconds duration(const Reading& reading) const {
-        return reading.range ? range().overlap(*reading.range) : length;
+        return reading.range || reading.within ? selectedOf(range(), reading) : length;
+    }
+    /// The part of its duration that its thread is known to have waited for a CPU.
+    Nanoseconds runnable(const Reading& reading) const {
+        return selectedOf(range().clippedTo({use == TimeUse::Runnable ? 0 : queuedFrom, kNoTime}),
+                          reading);
     }
     bool isSelected(const Reading& reading) const {
-        return isRow && (!reading.range || reading.range->contains(begin) || duration(reading) > 0);
+        return isRow && (((!reading.range || reading.range->contains(begin)) &&
+                          (!reading.within || beginsInWindows(reading))) ||
+                         duration(reading) > 0);
     }
+
+private:
+    TimeRange hullInWindows(TimeRange part, const Reading& reading) const;
+    Nanoseconds coveredByWindows(TimeRange part, const Reading& reading) const;
+    bool beginsInWindows(const Reading& reading) const;
 };
 
 struct SpanSource {
-    /// A field that only this source's spans have.
+    /// A field whose values this source gives for its own spans. Sources may share one.
     struct OwnField {
         Field field;
-        std::function<FieldValue(const Span&)> of;
+        std::function<FieldValue(const Span&, const Reading&)> of;
     };
 
     std::string_view table = kSpansTable;
     std::string kind;
     std::vector<std::string> names;
+    /// If not empty: for each name, the kernel function that takes its place once it is known.
+    std::vector<Address> namingAddresses;
     /// Each track, such as a thread's or a CPU's, has this many positions.
     std::vector<std::uint32_t> trackSizes;
     /// Completes spans that have only their track and position.
@@ -80,6 +104,11 @@ struct SpanSource {
     std::vector<OwnField> fields;
     /// Its tracks are CPUs, and not threads.
     bool isOfCpus = false;
+    /// Its spans are pairs of events, so that each is an operation of its own. Every position has
+    /// one.
+    bool isOfPairs = false;
+
+    std::string nameOf(const Profile& profile, std::uint16_t name) const;
 };
 
 /// Makes SpanSource::fill from a function of one Span.

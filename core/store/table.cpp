@@ -1,6 +1,7 @@
 #include "core/store/table.h"
 
 #include "core/store/span_table.h"
+#include "core/store/span_windows.h"
 
 namespace perfscope {
 namespace {
@@ -17,16 +18,17 @@ public:
         return {first, range ? std::max(first, samples_.lowerBound(range->end)) : samples_.size()};
     }
 
-    bool keepsAll(std::optional<EventId> event) const override {
+    bool keepsAll(std::optional<EventId> event, bool /*hasRange*/) const override {
         return !event || trace_.events[*event].sampleCount == samples_.size();
     }
 
-    void keep(const Reading& /*reading*/, std::optional<EventId> event, RowSet::Block rows,
+    void keep(const Reading& reading, std::optional<EventId> event, RowSet::Block rows,
               std::vector<RowIndex>& kept) const override {
         IdVector<EventId, std::uint8_t> isWanted(trace_.events.size());
         for (const EventId each : isWanted.ids()) {
             isWanted[each] = !event || each == event || trace_.events[each].whole == event ? 1 : 0;
         }
+        const auto first = std::ssize(kept);
         std::size_t count = kept.size();
         kept.resize(count + rows.size());
         for (const SampleIndex sample : rows) {
@@ -34,6 +36,13 @@ public:
             count += isWanted[samples_.event[sample]];
         }
         kept.resize(count);
+        if (reading.within) {
+            const auto isOutside = [&](SampleIndex sample) {
+                return !reading.within->holds(trace_.tasks, samples_.task[sample],
+                                              samples_.cpu[sample], samples_.time[sample]);
+            };
+            kept.erase(std::remove_if(kept.begin() + first, kept.end(), isOutside), kept.end());
+        }
     }
 
     void readStacks(RowSet::Block rows, std::span<StackId> stacks) const override {
@@ -57,8 +66,8 @@ private:
 
 void addTables(Trace& trace) {
     trace.tables.push_back(std::make_unique<SamplesAsTable>(trace));
-    for (const std::string_view name : {kSpansTable, kWaitsTable, kOffCpuTable}) {
-        if (name == kSpansTable ||
+    for (const std::string_view name : {kSpansTable, kWaitsTable, kOffCpuTable, kCountersTable}) {
+        if (name == kSpansTable || name == kCountersTable ||
             std::ranges::count(trace.spanSources, name, &SpanSource::table) > 0) {
             trace.tables.push_back(std::make_unique<SpanTable>(trace, name));
         }

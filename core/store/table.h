@@ -1,4 +1,4 @@
-// What queries need of any kind of rows: samples, spans or waits.
+// What queries need of any kind of rows: samples, spans, waits or counters.
 #pragma once
 
 #include "core/store/fields.h"
@@ -11,8 +11,15 @@ struct Moment {
     TimeRange range;
     std::optional<ThreadId> thread;
     std::optional<CpuNumber> cpu;
+    /// For a pair of events: its row in the table `spans`.
+    std::optional<RowIndex> span;
 
     bool operator==(const Moment&) const = default;
+};
+
+struct ThreadTime {
+    ThreadId thread{};
+    TimeRange range;
 };
 
 /// Where a row can be seen.
@@ -25,6 +32,7 @@ inline constexpr std::string_view kSamplesTable = "samples";
 inline constexpr std::string_view kSpansTable = "spans";
 inline constexpr std::string_view kWaitsTable = "waits";
 inline constexpr std::string_view kOffCpuTable = "offcpu";
+inline constexpr std::string_view kCountersTable = "counters";
 
 /// Immutable, so any thread may read it.
 class Table {
@@ -38,8 +46,8 @@ public:
 
     /// Among these are all the rows that touch `range`, or all rows without one.
     virtual RowSet rowsAround(const std::optional<TimeRange>& range) const = 0;
-    /// Whether every one of them counts for a selection of this event.
-    virtual bool keepsAll(std::optional<EventId> event) const = 0;
+    /// Whether every one of them counts for a selection of this event, with or without a range.
+    virtual bool keepsAll(std::optional<EventId> event, bool hasRange) const = 0;
     /// Appends those that do.
     virtual void keep(const Reading& reading, std::optional<EventId> event, RowSet::Block rows,
                       std::vector<RowIndex>& kept) const = 0;

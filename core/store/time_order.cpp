@@ -4,6 +4,7 @@
 #include "core/base/parallel.h"
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -51,7 +52,7 @@ void dealToBuckets(const SampleTable& samples, const std::vector<Nanoseconds>& l
             held = {bucket == 0 ? 0 : limits[bucket - 1],
                     bucket == limits.size() ? kNoTime : limits[bucket]};
         }
-        if (samples.event[index] != kDroppedSample) {
+        if (samples.event[index] != kNoEvent) {
             visit(bucket, static_cast<SampleIndex>(index));
         }
     }
@@ -119,16 +120,35 @@ Column<SampleIndex> orderByTime(const SampleTable& samples, const std::stop_toke
 
 void sortByTime(SampleTable& samples, const std::stop_token& stop) {
     const Column<SampleIndex> order = orderByTime(samples, stop);
-    samples.forEachColumn([&]<typename T>(Column<T>& column) {
-        Column<T> sorted(order.size());
+    const auto inBlocks = [&](const auto& copy) {
         parallelBlocks(order.size(), kGatherBlock, [&](std::size_t begin, std::size_t end) {
             throwIfStopped(stop);
-            for (std::size_t position = begin; position < end; ++position) {
-                sorted[position] = column[order[position]];
-            }
+            copy(begin, end);
         });
-        column = std::move(sorted);
+    };
+    // Fresh pages cost more than a second copy does, so all columns go through one buffer.
+    Column<Nanoseconds> buffer(order.size());
+    auto* const bytes = reinterpret_cast<std::byte*>(buffer.data());
+    samples.forEachColumn([&]<typename T>(Column<T>& column) {
+        if constexpr (sizeof(T) < sizeof(Nanoseconds)) {
+            inBlocks([&, from = column.data()](std::size_t begin, std::size_t end) {
+                for (std::size_t position = begin; position < end; ++position) {
+                    std::memcpy(bytes + position * sizeof(T), from + order[position], sizeof(T));
+                }
+            });
+            inBlocks([&](std::size_t begin, std::size_t end) {
+                std::memcpy(column.data() + begin, bytes + begin * sizeof(T),
+                            (end - begin) * sizeof(T));
+            });
+            column.resize(order.size());
+        }
     });
+    inBlocks([&](std::size_t begin, std::size_t end) {
+        for (std::size_t position = begin; position < end; ++position) {
+            buffer[position] = samples.time[order[position]];
+        }
+    });
+    samples.time = std::move(buffer);
 }
 
 } // namespace perfscope

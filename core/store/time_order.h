@@ -7,9 +7,7 @@
 
 namespace perfscope {
 
-inline constexpr EventId kDroppedSample{0xffff};
-
-/// Stable. Removes the samples whose event is kDroppedSample.
+/// Stable. Removes the samples whose event is kNoEvent.
 void sortByTime(SampleTable& samples, const std::stop_token& stop);
 
 } // namespace perfscope

@@ -83,8 +83,8 @@ struct Trace {
 
     std::uint64_t period(SampleIndex sample) const {
         const Event& event = eventOf(sample);
-        return event.columns.period.empty() ? event.attr.defaultPeriod()
-                                            : event.columns.period[samples.row[sample]];
+        const Column<std::uint64_t>& extra = event.columns.extraPeriod;
+        return event.attr.defaultPeriod() + (extra.empty() ? 0 : extra[samples.row[sample]]);
     }
 
     /// The sample's value in one of its event's own columns.

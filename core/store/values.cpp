@@ -48,7 +48,7 @@ std::string displayNumber(FieldType type, Unit unit, std::uint64_t value) {
         return formatPercent(number);
     }
     const double size = std::abs(number);
-    if (size >= kLeastWithoutDecimals && size < kLargestInteger) {
+    if ((size >= kLeastWithoutDecimals || unit == Unit::Nanoseconds) && size < kLargestInteger) {
         return sign + formatQuantity(static_cast<std::uint64_t>(std::round(size)), unit);
     }
     const std::string_view name = unitName(unit);

@@ -105,6 +105,18 @@ def grouping(setting: Setting) -> None:
                 map(row, ["sym", "ip", "srcline", "time", "stack", "callchain"]))
 
 
+def pairing(setting: Setting) -> None:
+    trace = setting.recording("syscalls")
+    perf = measure(["perf", "trace", "-i", trace, "-s", "-o", "/dev/null"])
+
+    def row(options: list[str]) -> list[str]:
+        cost = measure([setting.perfscope, "report", trace, *options])
+        return [f"`{' '.join(options)}`", seconds(cost), seconds(perf), speedup(cost, perf), memory(cost), memory(perf)]
+
+    print_table(["`report` of `syscalls`", "Time", "`perf trace -s`", "Ratio", "Our memory", "perf's memory"],
+                map(row, [["--table", "spans"], ["--show", "spans-by-name"]]))
+
+
 def scaling(setting: Setting) -> None:
     base = {"samples": 2_000_000, "threads": 1000, "processes": 100, "mappings": 100, "cpus": 100}
     small = measure(setting.render(setting.generated(**base)))
@@ -144,6 +156,7 @@ def interaction(setting: Setting) -> None:
         for title, kind, shape, actions in [
                 ("20 M samples, 1,024 CPUs", "cpu", {"samples": 20_000_000, "cpus": 1024}, "frames"),
                 ("5 M dispatch entries, 1,024 vCPUs", "dispatch", {"samples": 5_000_000, "cpus": 1024}, "frames"),
+                ("20 M spans, 64 threads", "syscalls", {"samples": 40_000_000, "cpus": 64, "threads": 64}, "frames"),
                 ("5 M samples, 1 M stacks", "cpu", {"samples": 5_000_000, "stacks": 1_000_000}, "queries"),
                 ("5 M memory samples", "memory", {"samples": 5_000_000}, "memory")]:
             lines = subprocess.check_output([setting.helper, actions, setting.generated(kind, **shape)],
@@ -161,7 +174,7 @@ def huge(setting: Setting) -> None:
 
 
 PARTS: dict[str, Callable[[Setting], None]] = {
-    part.__name__: part for part in (opening, printing, grouping, scaling, other_paths, interaction, huge)}
+    part.__name__: part for part in (opening, printing, grouping, pairing, scaling, other_paths, interaction, huge)}
 
 
 def main() -> None:
@@ -169,7 +182,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--traces", type=Path, help="where recordings are kept between runs")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--recordings", nargs="+", choices=RECORDINGS, default=list(RECORDINGS))
+    parser.add_argument("--recordings", nargs="+", choices=RECORDINGS, default=[name for name in RECORDINGS if name != "syscalls"])
     arguments = parser.parse_args()
     folder = (arguments.traces or arguments.build / "bench-traces").resolve()
     folder.mkdir(parents=True, exist_ok=True)

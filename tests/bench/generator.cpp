@@ -1,7 +1,7 @@
 #include "tests/bench/generator.h"
 
+#include "tests/support/pair_writer.h"
 #include "tests/support/subjects.h"
-#include "tests/support/trace_writer.h"
 
 #include <cstring>
 #include <fstream>
@@ -34,14 +34,18 @@ std::vector<Address> returnSitesOf(const std::filesystem::path& program) {
 class Generator {
 public:
     Generator(const TraceShape& shape, const std::filesystem::path& path)
-        : shape_(shape), file_(path, std::ios::binary) {
+        : shape_(shape),
+          file_(path, std::ios::binary),
+          writer_(shape.kind == "dispatch" ? "ppc64le" : "x86_64") {
         using enum SampleBit;
         file_.exceptions(std::ios::failbit | std::ios::badbit);
-        writer_.setFeature(6, writer_.text(shape.kind == "dispatch" ? "ppc64le" : "x86_64"));
+
         if (shape.kind == "memory") {
             writer_.addEvent({.name = "cpu/mem-loads/P",
                               .type = kRawEvent,
                               .sampleType = usualSampleType({Callchain, Addr, Weight, DataSrc})});
+        } else if (shape.kind == "syscalls") {
+            writer_.addSystemCalls();
         } else {
             writer_.addEvent({.name = shape.kind == "dispatch" ? "vpa_dtl/dtl_all/" : "cpu-clock"});
         }
@@ -145,6 +149,11 @@ private:
         Where at = thread((tick / kTicksPerSlice * shape_.cpus + cpu) % shape_.threads);
         at.cpu = cpu;
         at.time = kStartTime + tick * kSampleInterval + below(kSampleInterval / 2);
+        if (shape_.kind == "syscalls") {
+            const auto call = static_cast<std::int64_t>(tick / 2 % 16);
+            tick % 2 == 0 ? writer_.enter(at, call) : writer_.leave(at, call);
+            return;
+        }
         const std::uint64_t source = below(kSources.size());
         writer_.sample(
             {.at = at,
@@ -158,7 +167,7 @@ private:
     const TraceShape& shape_;
     std::vector<Address> sites_ = returnSitesOf(shape_.program);
     std::ofstream file_;
-    TraceWriter writer_;
+    PairWriter writer_;
     std::mt19937_64 random_{1};
 };
 

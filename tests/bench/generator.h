@@ -8,7 +8,7 @@
 namespace perfscope::test {
 
 struct TraceShape {
-    /// "cpu", "memory" or "dispatch".
+    /// "cpu", "memory", "syscalls" or "dispatch".
     std::string kind;
     /// Every process maps this program, so that the frames have names.
     std::filesystem::path program;

@@ -75,12 +75,20 @@ def scheduling(samples: int) -> list[str]:
     return ["-e", events, "-g", "--", "perf", "bench", "sched", "pipe", "-l", str(samples // 7)]
 
 
+def system_calls(count: int) -> list[str]:
+    """The events of `perf trace record`, on two copies that each read and write a byte at a time."""
+    copy = f"dd if=/dev/zero of=/dev/null bs=1 count={count // 4} status=none"
+    return ["-R", "-c", "1", "-e", "raw_syscalls:sys_enter,raw_syscalls:sys_exit", "--",
+            "sh", "-c", f"{copy} & {copy}; wait"]
+
+
 RECORDINGS: dict[str, Callable[[Path], list[str]]] = {
     "deep": lambda folder: deep(folder, 2.1e6),
     "deep-z": lambda folder: deep(folder, 1.4e6, "-z"),
     "build": lambda folder: compilation(5.9e6, PERIOD_NS, "-g"),
     "sched": lambda folder: scheduling(2_300_000),
     "dwarf": lambda folder: compilation(146e3, 200_000, "--call-graph", "dwarf"),
+    "syscalls": lambda folder: system_calls(5_000_000),
     "small": lambda folder: deep(folder, 8e3, period_ns=250_000),
 }
 

@@ -4,6 +4,7 @@
 #include "tests/fuzz/targets.h"
 #include "tests/support/environment.h"
 #include "tests/support/exercise.h"
+#include "tests/support/pair_writer.h"
 #include "tests/support/random_trace.h"
 
 #include <sys/utsname.h>
@@ -34,10 +35,10 @@ void fuzzContainer(Bytes input) {
             const auto header = RecordHeader::at(rest.data(), order);
             insist(header.isPlausible() && header.size <= rest.size());
             const Bytes record = rest.first(header.size);
-            const auto event =
+            const EventId event =
                 recording.events.eventOfSample(record.subspan(RecordHeader::kSize), order);
-            if (event && header.type == RecordType::Sample) {
-                parseSample(recording.events[*event].attr, record, order, sample);
+            if (event != kNoEvent && header.type == RecordType::Sample) {
+                parseSample(recording.events[event].attr, record, order, sample);
             }
             rest = rest.subspan(header.size);
         }
@@ -56,6 +57,7 @@ std::vector<std::string> traceSeeds() {
         seeds.insert(seeds.end(), {writer.bytes(), writer.bytes({.pipe = true}),
                                    writer.bytes({.compression = RecordType::Compressed2})});
     }
+    seeds.push_back(serverWithSlowRequests().bytes());
     return seeds;
 }
 

@@ -19,6 +19,9 @@ void choosePlace(Session& session, const RowPlace& place,
     if (place.moment) {
         session.setMoment(place.moment);
     }
+    if (place.moment && place.moment->span) {
+        return;
+    }
     if (const std::optional<Wait> wait = place.moment ? currentWait(session) : std::nullopt) {
         std::vector<DetailSection> sections = describeWait(session.profile(), *wait);
         if (waitOfWaker(session.trace(), *wait)) {

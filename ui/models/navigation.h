@@ -11,7 +11,8 @@ inline constexpr const char* kFollowWakerShortcut = "Ctrl+U";
 /// Absent when the session's moment is something else, or there is none.
 std::optional<Wait> currentWait(const Session& session);
 
-/// Marks the place, and shows its wait or its sample in the inspector; without either, `details`.
+/// Marks the place, and shows its operation, wait or sample in the inspector; without any,
+/// `details`.
 void choosePlace(Session& session, const RowPlace& place,
                  const std::vector<DetailSection>& details = {});
 /// The same, and the timeline moves there.

@@ -40,9 +40,7 @@ void Session::setSelection(const Selection& selection) {
         return;
     }
     try {
-        if (!selection.filter.empty()) {
-            const Filter parsed(selection.filter, trace().fieldsOfAnyTable());
-        }
+        needsOfSelection(trace(), selection);
     } catch (const UsageError& error) {
         reportFailure(QString::fromUtf8(error.what()));
         return;
@@ -59,6 +57,12 @@ void Session::setRange(std::optional<TimeRange> range) {
 void Session::setFilter(const std::string& filter) {
     Selection next = selection();
     next.filter = filter;
+    setSelection(next);
+}
+
+void Session::setWithin(const std::string& within) {
+    Selection next = selection();
+    next.within = within;
     setSelection(next);
 }
 
@@ -118,7 +122,8 @@ void Session::announceStep(const Step& previous) {
     Changes changes;
     changes.setFlag(Change::Event, previous.selection.event != selection().event);
     changes.setFlag(Change::Range, previous.selection.range != selection().range);
-    changes.setFlag(Change::Filter, previous.selection.filter != selection().filter);
+    changes.setFlag(Change::Filter, previous.selection.filter != selection().filter ||
+                                        previous.selection.within != selection().within);
     changes.setFlag(Change::Weight, previous.selection.weight != selection().weight);
     changes.setFlag(Change::Shape, previous.shape != shape());
     if (changes.testAnyFlags(kSampleChanges)) {
@@ -145,7 +150,7 @@ void Session::setCurrentFunction(const std::optional<FunctionKey>& function) {
 }
 
 void Session::setMoment(const std::optional<Moment>& moment) {
-    if (assignIfDifferent(moment_, moment)) {
+    if (assignIfDifferent(moment_, moment) || (moment && moment->span)) {
         Q_EMIT changed(Change::Moment);
     }
 }

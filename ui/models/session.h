@@ -28,7 +28,7 @@ enum class Change : unsigned {
     Names = 1U << 1,
     Event = 1U << 2,
     Range = 1U << 3,
-    /// Also comes with new names, when the filter tests them.
+    /// Also the selected spans. It comes with new names too, when either tests them.
     Filter = 1U << 4,
     Weight = 1U << 5,
     Shape = 1U << 6,
@@ -113,6 +113,7 @@ public:
     void setSelection(const Selection& selection);
     void setRange(std::optional<TimeRange> range);
     void setFilter(const std::string& filter);
+    void setWithin(const std::string& within);
     /// Narrows the filter: `old && condition`.
     void addFilter(const std::string& condition) { narrow(condition, selection().event); }
     /// The same, and turns to an event, or to all.
@@ -132,8 +133,9 @@ public:
     std::optional<Baseline> baseline() const;
     /// Null unless the baseline is a file.
     const TraceSource* baselineSource() const { return baselineSource_.get(); }
-    /// A file, a stretch of a file, or without a path a stretch of the trace itself.
-    void setBaseline(const std::filesystem::path& path, const std::optional<TimeBounds>& time);
+    /// A file or, without a path, the trace itself; a stretch of that; or some spans in it.
+    void setBaseline(const std::filesystem::path& path, const std::optional<TimeBounds>& time,
+                     const std::string& within = {});
     void openBaseline(const std::filesystem::path& path) { setBaseline(path, {}); }
     void setBaselineRange(TimeRange range) { setBaseline({}, TimeBounds::of(range)); }
     void clearBaseline() { setBaseline({}, {}); }
@@ -203,6 +205,7 @@ private:
     std::shared_ptr<TraceSource> source_;
     std::shared_ptr<TraceSource> baselineSource_;
     std::optional<TimeBounds> baselineTime_;
+    std::string baselineWithin_;
     CompareBy compareBy_ = CompareBy::Share;
     Profile profile_;
     std::vector<Step> history_{1};

@@ -12,10 +12,6 @@
 namespace perfscope {
 namespace {
 
-bool filterTestsNames(const std::string& filter, const Trace& trace) {
-    return Filter(filter, trace.fieldsOfAnyTable()).needs() != NameDepth::None;
-}
-
 /// A source may be dropped by a slot of its own signal, so the event loop destroys it.
 void retire(std::shared_ptr<TraceSource>& source, Session& session) {
     if (source == nullptr) {
@@ -72,9 +68,10 @@ void Session::reopen(const LoadOptions& options, bool remakesStacks) {
     request.shape = shape();
     const auto baselinePath = baselineSource_ ? baselineSource_->path() : std::filesystem::path();
     const std::optional<TimeBounds> keptTime = baselineTime_;
+    const std::string keptWithin = baselineWithin_;
     open(std::move(request));
     keepsShape_ = true;
-    setBaseline(baselinePath, keptTime);
+    setBaseline(baselinePath, keptTime, keptWithin);
 }
 
 bool Session::canReload() const {
@@ -89,6 +86,7 @@ void Session::close() {
     retire(source_, *this);
     retire(baselineSource_, *this);
     baselineTime_.reset();
+    baselineWithin_.clear();
     profile_ = {};
     history_.assign(1, {});
     place_ = 0;
@@ -144,7 +142,7 @@ void Session::takeProfile() {
     }
     profile_ = *source_->profile();
     Changes changes = Change::Names;
-    if (filterTestsNames(selection().filter, trace())) {
+    if (needsOfSelection(trace(), selection()) != NameDepth::None) {
         changes |= Change::Filter;
         renewSamples();
     }
@@ -178,7 +176,7 @@ void Session::takeFirstProfile() {
     try {
         if (request_.select) {
             const Selection wanted = request_.select(trace());
-            filterTestsNames(wanted.filter, trace());
+            needsOfSelection(trace(), wanted);
             findWeighting(trace(), wanted.weight);
             first = wanted;
         }
@@ -205,21 +203,25 @@ void Session::takeFirstProfile() {
 
 std::optional<Baseline> Session::baseline() const {
     const std::optional<Profile> other = baselineSource_ ? baselineSource_->profile() : profile_;
-    if (!hasTrace() || !other || (!baselineSource_ && !baselineTime_)) {
+    if (!hasTrace() || !other || (!baselineSource_ && !baselineTime_ && baselineWithin_.empty())) {
         return std::nullopt;
     }
-    return baselineFor(profile_, selection(), *other, baselineTime_);
+    return baselineFor(profile_, selection(), *other, baselineTime_, baselineWithin_);
 }
 
-void Session::setBaseline(const std::filesystem::path& path,
-                          const std::optional<TimeBounds>& time) {
-    if (!source_ || (path.empty() && !time && !baselineSource_ && !baselineTime_)) {
+void Session::setBaseline(const std::filesystem::path& path, const std::optional<TimeBounds>& time,
+                          const std::string& within) {
+    if (!source_ || (path.empty() && !time && within.empty() && !baselineSource_ &&
+                     !baselineTime_ && baselineWithin_.empty())) {
         return;
     }
     retire(baselineSource_, *this);
     baselineTime_ = time;
+    baselineWithin_ = within;
+    compareBy_ = within.empty() && compareBy_ == CompareBy::PerSpan ? CompareBy::Share : compareBy_;
     if (!path.empty()) {
-        const LoadOptions options{.symbols = source_->options().symbols};
+        const LoadOptions options{.symbols = source_->options().symbols,
+                                  .pairs = source_->options().pairs};
         baselineSource_ = std::make_shared<TraceSource>(activity_, path, options, request_.depths);
         const TraceSource* source = baselineSource_.get();
         connect(source, &TraceSource::published, this, [this] {

@@ -3,6 +3,7 @@
 #include "core/decoders/decoder.h"
 #include "core/decoders/dtl/dtl_fields.h"
 #include "core/decoders/dtl/dtl_stream.h"
+#include "core/decoders/dtl/stolen_states.h"
 #include "core/decoders/scheduling/schedule.h"
 
 #include <algorithm>
@@ -87,7 +88,7 @@ public:
         if (!isTimed()) {
             return;
         }
-        trace_.spanSources.push_back(dispatchSpans(*log_));
+
         for (const VcpuLog& cpu : log_->cpus) {
             if (!cpu.entries.empty()) {
                 trace_.span.end =
@@ -100,6 +101,13 @@ public:
                 "clock. They do not line up with the other events, and are given no task.");
         } else if (const auto* schedule = trace_.decoded.schedule.get()) {
             assignTasks(*schedule);
+            addStolenStates(*log_, give(trace_.decoded.schedule));
+        }
+    }
+
+    void offerSpans() override {
+        if (log_ != nullptr && isTimed()) {
+            trace_.spanSources.push_back(dispatchSpans(*log_));
         }
     }
 

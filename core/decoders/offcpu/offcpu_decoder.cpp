@@ -10,9 +10,7 @@ namespace perfscope {
 namespace {
 
 bool isOffCpuEvent(const Event& event) {
-    constexpr std::uint64_t kBpfOutput = 10;
-    return event.attr.type == kSoftwareEvent && event.attr.config == kBpfOutput &&
-           event.name.starts_with("offcpu-time");
+    return event.attr.isBpfOutput() && event.name.starts_with("offcpu-time");
 }
 
 SpanSource offCpuSpans(const Trace& trace, const OffCpuSamples& samples) {

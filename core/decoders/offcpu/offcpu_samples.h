@@ -7,9 +7,6 @@
 
 namespace perfscope {
 
-/// perf stamps the totals at the end of a file with times from here up.
-inline constexpr Nanoseconds kFirstOffCpuTotalTime = 0xffff'ffff'0000'0000;
-
 inline constexpr std::string_view kOffCpuField = "offcpu_ns";
 
 /// A sample's period is the time waited. A direct sample is one wait,

@@ -6,8 +6,8 @@ namespace perfscope {
 
 std::string_view stateName(ThreadState state) {
     static constexpr std::array<std::string_view, kThreadStateCount> kNames{
-        "Running",         "Preempted", "Queued",  "Sleeping",
-        "Uninterruptible", "Stopped",   "Blocked", "Unknown"};
+        "Running",         "Stolen",  "Preempted", "Queued", "Sleeping",
+        "Uninterruptible", "Stopped", "Blocked",   "Unknown"};
     return kNames[indexOf(state)];
 }
 

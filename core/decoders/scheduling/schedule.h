@@ -15,6 +15,8 @@ namespace perfscope {
 
 enum class ThreadState : std::uint8_t {
     Running,
+    /// On a virtual CPU that the hypervisor had taken away.
+    Stolen,
     /// Runnable: taken off its CPU while it still had work.
     Preempted,
     /// Runnable: woken, and waiting for a CPU.
@@ -39,12 +41,21 @@ constexpr bool isBlocked(ThreadState state) {
 constexpr bool isWaiting(ThreadState state) {
     return isRunnable(state) || isBlocked(state);
 }
+constexpr TimeUse useOfState(ThreadState state) {
+    if (isWaiting(state)) {
+        return isRunnable(state) ? TimeUse::Runnable : TimeUse::Blocked;
+    }
+    if (state == ThreadState::Unknown) {
+        return TimeUse::Unknown;
+    }
+    return state == ThreadState::Running ? TimeUse::Running : TimeUse::Stolen;
+}
 std::string_view stateName(ThreadState state);
 
 struct StateSpan {
     Nanoseconds begin = 0;
     /// Queued: the sample of the wake-up, whose task is the waker. Other waits: the sample that
-    /// has the blocking stack.
+    /// has the blocking stack. Stolen: that of the dispatch entry.
     SampleIndex cause = kNoSample;
     /// Where it ran, or which CPU it left.
     CpuNumber cpu = kNoCpu;
@@ -117,6 +128,8 @@ struct ScheduleSources {
     bool causes = false;
     /// Every task on the recorded CPUs is covered, and not just chosen ones.
     bool systemWide = false;
+    /// Some CPUs were not recorded, so a thread that is not seen running may be on one of those.
+    bool missesCpus = false;
     /// Only where there is neither kind of switch: the direct samples of `--off-cpu`.
     bool offCpuSamples = false;
 

@@ -174,7 +174,7 @@ void ScheduleBuilder::enter(Nanoseconds time, CpuNumber cpu, ScheduledTask who) 
 }
 
 void ScheduleBuilder::wake(Nanoseconds time, ScheduledTask who, SampleIndex cause,
-                           bool byInterrupt) {
+                           SpanDoubts origin) {
     if (!who.hasStates) {
         return;
     }
@@ -183,8 +183,7 @@ void ScheduleBuilder::wake(Nanoseconds time, ScheduledTask who, SampleIndex caus
         spans.push_back(leadingSpan(who.thread, time, ThreadState::Blocked));
     }
     if (isBlocked(spans.back().state)) {
-        appendSpan(spans, {time, cause, spans.back().cpu, ThreadState::Queued,
-                           SpanDoubts{.wokenByInterrupt = byInterrupt}});
+        appendSpan(spans, {time, cause, spans.back().cpu, ThreadState::Queued, origin});
     }
 }
 
@@ -250,6 +249,11 @@ void ScheduleBuilder::finish() {
         if (!schedule_.threads[thread].empty()) {
             closeThread(thread);
             lost.mark(schedule_.threads[thread]);
+        }
+        if (schedule_.sources.missesCpus) {
+            for (StateSpan& span : schedule_.threads[thread].spans) {
+                span.state = isWaiting(span.state) ? ThreadState::Unknown : span.state;
+            }
         }
     });
     parallelFor(schedule_.cpus.size(), [&](std::size_t cpu) {

@@ -27,7 +27,7 @@ public:
     void enter(Nanoseconds time, CpuNumber cpu, ScheduledTask who);
     /// Gives the CPU to a task without touching the task's own states.
     void handOver(Nanoseconds time, CpuNumber cpu, TaskId task);
-    void wake(Nanoseconds time, ScheduledTask who, SampleIndex cause, bool byInterrupt);
+    void wake(Nanoseconds time, ScheduledTask who, SampleIndex cause, SpanDoubts origin);
     /// A sample shows the task running. It counts only where no switch says more.
     void witness(Nanoseconds time, CpuNumber cpu, ScheduledTask who);
     /// A thread that was there throughout and never switched. Ignored if it has spans.

@@ -1,17 +1,10 @@
 #include "core/decoders/scheduling/schedule_spans.h"
 
 #include "core/decoders/scheduling/wait.h"
-#include "core/store/task_fields.h"
+#include "core/decoders/scheduling/waker.h"
 
 namespace perfscope {
 namespace {
-
-TimeUse useOfState(ThreadState state) {
-    if (isWaiting(state)) {
-        return isRunnable(state) ? TimeUse::Runnable : TimeUse::Blocked;
-    }
-    return state == ThreadState::Running ? TimeUse::Running : TimeUse::Unknown;
-}
 
 /// Both parts of a wait have the sample with its blocking stack.
 void fillState(const TaskTable& tasks, const ThreadStates& states, Span& span) {
@@ -25,7 +18,10 @@ void fillState(const TaskTable& tasks, const ThreadStates& states, Span& span) {
     span.doubts = state.doubts;
     span.ownsSample = !continuesWait(states, span.position);
     const StateSpan& first = span.ownsSample ? state : states[span.position - 1];
-    if (isWaiting(first.state) && first.state != ThreadState::Queued) {
+    // The dispatch entry has spans of its own, under which its fields are added up.
+    span.ownsSample = span.ownsSample && state.state != ThreadState::Stolen;
+    if (first.state == ThreadState::Stolen ||
+        (isWaiting(first.state) && first.state != ThreadState::Queued)) {
         span.sample = first.cause;
     }
 }
@@ -87,16 +83,17 @@ void addScheduleSpans(Trace& trace) {
     }
     source.fields.push_back(
         {{.name = "waker",
-          .description = "The thread that ended the wait; absent for an interrupt",
+          .description = "The thread or the interrupt that ended the wait",
           .type = FieldType::Text,
-          .appendText = appendThreadLabel},
-         [&trace, &threads](const Span& span) {
+          .appendText = [](const Profile& profile, std::uint64_t code,
+                           std::string& out) { out += Waker::ofCode(code).label(*profile.trace); }},
+         [&trace, &threads](const Span& span, const Reading&) {
              const ThreadId thread{span.track};
-             const std::optional<ThreadId> waker =
+             const std::optional<Waker> waker =
                  isWaiting(static_cast<ThreadState>(span.name))
-                     ? wakerOf(trace, waitOfSpan(threads[thread], thread, span.position))
+                     ? findWaker(trace, waitOfSpan(threads[thread], thread, span.position))
                      : std::nullopt;
-             return waker ? FieldValue(indexOf(*waker)) : std::nullopt;
+             return waker ? FieldValue(waker->code()) : std::nullopt;
          }});
     SpanSource waits = source;
     waits.table = kWaitsTable;

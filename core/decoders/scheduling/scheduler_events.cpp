@@ -9,7 +9,6 @@ namespace perfscope {
 namespace {
 
 constexpr std::uint64_t kContextSwitchesConfig = 3;
-constexpr std::uint64_t kBpfOutputConfig = 10;
 
 SchedulerRole roleWithoutPayload(const Event& event) {
     if (event.rowCount == 0 || !event.carries(SampleBit::Time) || !event.carries(SampleBit::Tid)) {
@@ -29,11 +28,13 @@ SchedulerRole roleWithoutPayload(const Event& event) {
 }
 
 /// Every tracepoint's payload has common_flags in its third byte.
-bool firedInInterrupt(Bytes payload) {
+SpanDoubts originOfWakeup(Bytes payload) {
     constexpr std::size_t kFlagsOffset = 2;
-    constexpr std::byte kHardOrSoftInterrupt{0x18};
-    return payload.size() > kFlagsOffset &&
-           (payload[kFlagsOffset] & kHardOrSoftInterrupt) != std::byte{};
+    constexpr std::byte kHardInterrupt{0x08};
+    constexpr std::byte kSoftInterrupt{0x10};
+    const std::byte flags = payload.size() > kFlagsOffset ? payload[kFlagsOffset] : std::byte{};
+    return {.wokenByInterrupt = (flags & (kHardInterrupt | kSoftInterrupt)) != std::byte{},
+            .wokenByHardInterrupt = (flags & kHardInterrupt) != std::byte{}};
 }
 
 std::int32_t tidIn(const TracepointField& field, Bytes payload) {
@@ -78,8 +79,7 @@ void SchedulerEvents::adoptTracepoint(EventId id, const Event& event,
         switchEvent_ = id;
         switchPeriod_ = event.attr.defaultPeriod();
         states_.emplace(format.printFormat);
-    } else if (format.name == "sched:sched_waking" || format.name == "sched:sched_wakeup" ||
-               format.name == "sched:sched_wakeup_new") {
+    } else if (isWakeupTracepoint(format.name)) {
         layout.next = format.field("pid");
         layout.nextName = format.field("comm");
         roles_[id] = layout.next != nullptr ? SchedulerRole::Wakeup : SchedulerRole::Witness;
@@ -99,7 +99,7 @@ void SchedulerEvents::readPayload(EventId event, EventRow row, const Sample& sam
     SchedulerRow& read = rows_[event][row];
     if (layout.previous == nullptr) {
         read.next = tidIn(*layout.next, sample.raw);
-        read.inInterrupt = firedInInterrupt(sample.raw);
+        read.origin = originOfWakeup(sample.raw);
         return;
     }
     const std::optional<std::uint64_t> state = layout.state->integer(sample.raw);

@@ -20,6 +20,11 @@ enum class SchedulerRole : std::uint8_t {
     SwitchCounter,
 };
 
+inline bool isWakeupTracepoint(std::string_view name) {
+    return name == "sched:sched_waking" || name == "sched:sched_wakeup" ||
+           name == "sched:sched_wakeup_new";
+}
+
 /// Thread ids are the kernel's own, which differ from the samples' inside a pid namespace.
 struct SchedulerRow {
     /// The thread that leaves; unused for a wake-up.
@@ -28,7 +33,8 @@ struct SchedulerRow {
     std::int32_t next = kNoTid;
     /// What `previous` does from now on; absent when it is dead.
     std::optional<ThreadState> state;
-    bool inInterrupt = false;
+    /// For a wake-up: whether an interrupt made it.
+    SpanDoubts origin;
 };
 
 class SchedulerEvents {

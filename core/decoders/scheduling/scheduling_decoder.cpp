@@ -108,7 +108,6 @@ public:
         if (!events_.switchEvent() && !asksForSwitchRecords(trace)) {
             if (offCpu != nullptr && !offCpu->direct.empty()) {
                 buildFromDirectSamples(trace, *offCpu, give(trace.decoded.schedule));
-                addScheduleSpans(trace);
             }
             return;
         }
@@ -117,12 +116,18 @@ public:
         schedule.sources = survey.sources;
         trace.span = survey.span;
         replaySwitches(context_, events_, survey, schedule);
-        addScheduleSpans(trace);
+
         noteLimits(survey);
         if (offCpu != nullptr) {
             lendStacks(trace, *offCpu, schedule);
         } else if (const std::optional<EventId> event = causeEvent()) {
             addWaitField(trace, schedule, *event);
+        }
+    }
+
+    void offerSpans() override {
+        if (context_.trace.decoded.schedule) {
+            addScheduleSpans(context_.trace);
         }
     }
 
@@ -143,12 +148,13 @@ private:
                               "The trace shows threads leaving their CPUs but not coming back, so "
                               "most waits have no known length. Add --switch-events or -a.");
         }
-        if (survey.sources.systemWide && survey.recordedCpus > 0 &&
-            survey.recordedCpus < trace.host.cpusOnline.value_or(0)) {
-            trace.notices.add(Severity::Warning,
-                              fmt::format("Switches were recorded on {} of {} CPUs. Time that a "
-                                          "thread spent on the others shows as waiting.",
-                                          survey.recordedCpus, *trace.host.cpusOnline));
+        if (survey.fewerCpus) {
+            trace.notices.add(
+                Severity::Warning,
+                fmt::format("Switches were recorded on {} of {} CPUs. A thread that is "
+                            "on none of them may be running elsewhere, so that time is "
+                            "Unknown. For waits, record without -C.",
+                            *survey.fewerCpus, *trace.host.cpusOnline));
         }
         if (survey.sources.systemWide && events_.isInPidNamespace()) {
             trace.notices.add(Severity::Note,

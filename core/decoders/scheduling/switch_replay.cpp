@@ -154,7 +154,7 @@ private:
 
     void replayWakeup(SampleIndex sample, const SchedulerRow& row) {
         builder_.wake(trace_.samples.time[sample], taskInPayload(sample, row.next), sample,
-                      row.inInterrupt);
+                      row.origin);
     }
 
     void replayRecord(const SideBandRecord& record) {

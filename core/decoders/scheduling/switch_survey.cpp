@@ -1,5 +1,6 @@
 #include "core/decoders/scheduling/switch_survey.h"
 
+#include "core/decoders/event_reach.h"
 #include "core/decoders/offcpu/offcpu_samples.h"
 
 #include <algorithm>
@@ -9,14 +10,6 @@ namespace {
 
 bool recordsSwitches(const Event& event) {
     return event.attr.flags.has(AttrFlag::ContextSwitch);
-}
-
-/// Absent for the traces that do not say what their events were opened for.
-std::optional<bool> isOpenedSystemWide(const Event& event) {
-    if (event.ids.empty() || !event.ids.front().tid) {
-        return std::nullopt;
-    }
-    return *event.ids.front().tid == kNoTid;
 }
 
 template <typename Visit>
@@ -59,7 +52,6 @@ void stretch(TimeRange& span, Nanoseconds time) {
 
 /// The records of tasks may begin well before the switches do, unless the same events give both.
 void stretchOverRecords(const Recording& recording, SwitchSurvey& survey) {
-    constexpr std::uint16_t kExecFlag = 0x2000;
     const ScheduleSources& sources = survey.sources;
     for (const SideBandRecord& record : recording.sideBand) {
         const bool isBirth = record.type == RecordType::Fork ||
@@ -90,7 +82,9 @@ void surveyTracepoint(const Trace& trace, const SchedulerEvents& events, SwitchS
     if (!survey.sources.systemWide && (opened ? *opened : looksSystemWide(trace, events))) {
         survey.sources.systemWide = true;
         survey.sources.switchRecords = false;
-        survey.recordedCpus = event.ids.size();
+    }
+    if (!survey.sources.switchRecords) {
+        survey.fewerCpus = fewerCpusOf(trace, event, survey.sources.systemWide);
     }
     if (survey.sources.systemWide && !events.isInPidNamespace()) {
         return;
@@ -134,14 +128,18 @@ SwitchSurvey surveySwitches(const DecodeContext& context, const SchedulerEvents&
     if (const auto event = std::ranges::find_if(trace.events, recordsSwitches);
         event != trace.events.end()) {
         survey.sources.switchRecords = true;
-        survey.recordedCpus = event->ids.size();
+        survey.fewerCpus = fewerCpusOf(trace, *event, survey.sources.systemWide);
         addAttachedThreads(trace, *event, survey);
     }
     if (events.switchEvent()) {
         surveyTracepoint(trace, events, survey);
     }
     stretchOverRecords(context.recording, survey);
-    survey.sources.wakeups = events.has(SchedulerRole::Wakeup);
+    survey.sources.missesCpus = survey.fewerCpus.has_value();
+    survey.sources.wakeups = events.has(SchedulerRole::Wakeup) ||
+                             std::ranges::any_of(trace.events, [](const Event& event) {
+                                 return event.rowCount == 0 && isWakeupTracepoint(event.name);
+                             });
     survey.sources.causes =
         survey.sources.switchTracepoint || events.has(SchedulerRole::SwitchCounter);
     return survey;

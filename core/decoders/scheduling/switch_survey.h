@@ -24,8 +24,8 @@ struct SwitchSurvey {
     absl::flat_hash_set<std::int32_t> tracedTids;
     /// Inside a pid namespace: the trace's tid for each of the kernel's that the samples reveal.
     absl::flat_hash_map<std::int32_t, std::int32_t> localTids;
-    /// If system-wide: how many CPUs the switches were recorded on, or 0 when that is not known.
-    std::size_t recordedCpus = 0;
+    /// How many CPUs the switches were recorded on, if not on all.
+    std::optional<std::size_t> fewerCpus;
 };
 
 SwitchSurvey surveySwitches(const DecodeContext& context, const SchedulerEvents& events);

@@ -22,12 +22,14 @@ Wait waitOfSpan(const ThreadStates& states, ThreadId thread, std::size_t index) 
         wait.cause = first.cause;
     }
     if (last.state == ThreadState::Queued && last.cause != kNoSample) {
-        wait.wakeup = {last.begin, last.cause, last.doubts.wokenByInterrupt};
+        wait.wakeup = {last.begin, last.cause, last.doubts.wokenByInterrupt,
+                       last.doubts.wokenByHardInterrupt};
     } else if (isBlocked(last.state) && spans.last + 1 < states.size()) {
         // A wake-up is still known when the return to a CPU is not.
         const StateSpan& next = states[spans.last + 1];
         if (next.state == ThreadState::Unknown && next.cause != kNoSample) {
-            wait.wakeup = {next.begin, next.cause, next.doubts.wokenByInterrupt};
+            wait.wakeup = {next.begin, next.cause, next.doubts.wokenByInterrupt,
+                           next.doubts.wokenByHardInterrupt};
             wait.doubts.openEnd = true;
         }
     }

@@ -14,6 +14,7 @@ struct Wakeup {
     Nanoseconds time = 0;
     SampleIndex sample = kNoSample;
     bool byInterrupt = false;
+    bool byHardInterrupt = false;
 };
 
 struct Wait {

@@ -1,5 +1,6 @@
-// Makes each field of each recorded tracepoint a `trace.` field.
+// Makes each field of each recorded tracepoint a `trace.` field, and each whole payload `trace`.
 #include "core/decoders/decoder.h"
+#include "core/decoders/tracepoints/payload_words.h"
 #include "core/decoders/tracepoints/tracing_data.h"
 #include "core/store/payloads.h"
 #include "core/store/text_pool.h"
@@ -31,33 +32,18 @@ FieldType commonType(const FieldByEvent& layouts) {
     return hasLargeUnsigned ? FieldType::Text : FieldType::Signed;
 }
 
-std::string numbersAsText(const TracepointField& field, Bytes stored) {
-    const std::size_t claimed =
-        field.shape == TracepointField::Shape::Integer ? field.size : field.elementSize;
-    const std::size_t step = TracepointField::isIntegerSize(claimed) ? claimed : 1;
-    std::string text;
-    for (std::size_t offset = 0; offset + step <= stored.size(); offset += step) {
-        const std::uint64_t value = field.integerFrom(stored.subspan(offset, step));
-        text += offset == 0 ? "" : " ";
-        text += field.isSigned ? std::to_string(static_cast<std::int64_t>(value))
-                               : std::to_string(value);
-    }
-    return text;
-}
-
 FieldValue codeOfText(const TracepointField& field, Bytes payload, TextPool& pool) {
-    const std::optional<Bytes> stored = field.bytes(payload);
-    if (!stored) {
-        return std::nullopt;
-    }
-    return field.shape == TracepointField::Shape::Text ? pool.codeOf(textBeforeNul(*stored))
-                                                       : pool.codeOf(numbersAsText(field, *stored));
+    const std::optional<std::string> text = field.valueAsText(payload);
+    return text ? FieldValue(pool.codeOf(*text)) : std::nullopt;
 }
 
 Field makeTraceField(const Trace& trace, const std::string& name, const FieldByEvent& layouts) {
     Field field{.name = "trace." + name, .type = commonType(layouts)};
     for (const auto& entry : layouts) {
         field.events.push_back(entry.first);
+        if (trace.decoded.payloadWords->holdsKernelCode(entry.first, name)) {
+            field.needs = NameDepth::Symbols;
+        }
     }
     std::ranges::sort(field.events);
     field.description = fmt::format(
@@ -72,7 +58,30 @@ Field makeTraceField(const Trace& trace, const std::string& name, const FieldByE
     field.appendText = [pool](const Profile&, std::uint64_t code, std::string& out) {
         pool->append(code, out);
     };
+    field.meaningOf = [name](const Profile& profile, SampleIndex sample) {
+        return profile.trace->decoded.payloadWords->meaningOf(profile, sample, name);
+    };
     return field;
+}
+
+/// Its codes are the samples themselves, so that only the payloads that are looked at get printed.
+Field makePrintedField(const PayloadWords& words, const std::vector<EventId>& events) {
+    return {.name = "trace",
+            .description = "A tracepoint's payload, as perf script prints it",
+            .type = FieldType::Text,
+            .needs = NameDepth::Symbols,
+            .events = events,
+            .read = eachRow([events](const Profile& profile, SampleIndex sample) {
+                return valueIf(
+                    std::ranges::binary_search(events, profile.trace->samples.event[sample]),
+                    sample);
+            }),
+            .appendText =
+                [&words](const Profile& profile, std::uint64_t sample, std::string& out) {
+                    out += words.printed(profile, static_cast<SampleIndex>(sample));
+                },
+            .meaningOf = [&words](const Profile& profile,
+                                  SampleIndex sample) { return words.shown(profile, sample); }};
 }
 
 class TracepointDecoder : public Decoder {
@@ -81,11 +90,13 @@ public:
 
     void analyze() override {
         std::vector<std::string> names;
+        std::vector<EventId> events;
         absl::flat_hash_map<std::string, FieldByEvent> layouts;
         for (const auto& [event, format] : trace_.decoded.tracepoints->byEvent) {
             if (!trace_.events[event].carries(SampleBit::Raw)) {
                 continue;
             }
+            events.push_back(event);
             for (const TracepointField& field : format.fields) {
                 if (!layouts.contains(field.name)) {
                     names.push_back(field.name);
@@ -93,6 +104,7 @@ public:
                 layouts[field.name][event] = &field;
             }
         }
+        trace_.fields.add(makePrintedField(*trace_.decoded.payloadWords, events));
         for (const std::string& name : names) {
             trace_.fields.add(makeTraceField(trace_, name, layouts[name]));
         }
@@ -104,8 +116,8 @@ private:
 
 std::unique_ptr<Decoder> makeTracepointDecoder(DecodeContext& context) {
     Trace& trace = context.trace;
-    auto& byEvent = give(trace.decoded.tracepoints).byEvent;
     const TracingData data = parseTracingData(context.recording.tracingData);
+    TracepointFormats& formats = give(trace.decoded.tracepoints) = data.common;
     std::uint64_t undescribed = 0;
     for (const EventId id : trace.events.ids()) {
         Event& event = trace.events[id];
@@ -117,7 +129,7 @@ std::unique_ptr<Decoder> makeTracepointDecoder(DecodeContext& context) {
             ++undescribed;
             continue;
         }
-        byEvent[id] = found->second;
+        formats.byEvent[id] = found->second;
         if (event.name == defaultEventName(event.attr)) {
             event.name = found->second.name;
         }
@@ -128,6 +140,7 @@ std::unique_ptr<Decoder> makeTracepointDecoder(DecodeContext& context) {
                                       formatCount(undescribed, "tracepoint"),
                                       data.isDamaged ? "damaged" : "not in the trace"));
     }
+    trace.decoded.payloadWords = std::make_shared<PayloadWords>(trace, formats);
     return std::make_unique<TracepointDecoder>(trace);
 }
 

@@ -24,27 +24,33 @@ std::optional<Bytes> TracepointField::bytes(Bytes payload) const {
     return part(base + bitField(location, 0, 16), bitField(location, 16, 16));
 }
 
-std::uint64_t TracepointField::integerFrom(Bytes stored) const {
-    const std::uint64_t value =
-        stored.size() == 8   ? loadInteger<std::uint64_t>(stored.data(), order)
-        : stored.size() == 4 ? loadInteger<std::uint32_t>(stored.data(), order)
-        : stored.size() == 2 ? loadInteger<std::uint16_t>(stored.data(), order)
-                             : static_cast<std::uint8_t>(stored.front());
-    const std::size_t spareBits = 64 - 8 * stored.size();
-    return isSigned ? static_cast<std::uint64_t>(static_cast<std::int64_t>(value << spareBits) >>
-                                                 spareBits)
-                    : value;
-}
-
-std::optional<std::uint64_t> TracepointField::integer(Bytes payload) const {
-    const std::optional<Bytes> stored = bytes(payload);
-    return stored && isIntegerSize(stored->size()) ? std::optional(integerFrom(*stored))
-                                                   : std::nullopt;
-}
-
 std::optional<std::string_view> TracepointField::text(Bytes payload) const {
     const std::optional<Bytes> stored = bytes(payload);
     return stored ? std::optional(textBeforeNul(*stored)) : std::nullopt;
+}
+
+std::vector<std::uint64_t> TracepointField::elements(Bytes payload) const {
+    const Bytes stored = bytes(payload).value_or(Bytes());
+    const std::size_t claimed = shape == Shape::Integer ? size : elementSize;
+    const std::size_t step = isIntegerSize(claimed) ? claimed : 1;
+    std::vector<std::uint64_t> values(stored.size() / step);
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        values[index] = integerFrom(stored.subspan(index * step, step));
+    }
+    return values;
+}
+
+std::optional<std::string> TracepointField::valueAsText(Bytes payload) const {
+    if (shape == Shape::Text || !bytes(payload)) {
+        return std::optional<std::string>(text(payload));
+    }
+    std::string numbers;
+    for (const std::uint64_t value : elements(payload)) {
+        numbers += numbers.empty() ? "" : " ";
+        numbers +=
+            isSigned ? std::to_string(static_cast<std::int64_t>(value)) : std::to_string(value);
+    }
+    return numbers;
 }
 
 const TracepointField* TracepointFormat::field(std::string_view fieldName) const {

@@ -6,6 +6,8 @@
 #include <mutex>
 
 extern "C" {
+#include "core/decoders/tracepoints/print_format.h"
+
 #include <event-parse.h>
 }
 
@@ -38,14 +40,12 @@ TracepointField convertField(const tep_format_field& field, ByteOrder order) {
 
 void addFormat(const std::string& system, std::string_view text, ByteOrder order, int longSize,
                TracingData& data) {
-    // The library's tokenizer keeps its state in globals.
-    static std::mutex libraryMutex;
-    const std::scoped_lock lock(libraryMutex);
+    const std::scoped_lock lock(traceEventParserMutex());
     tep_set_loglevel(TEP_LOG_NONE);
     const std::unique_ptr<tep_handle, decltype(&tep_free)> parser(tep_alloc(), tep_free);
     tep_set_long_size(parser.get(), longSize);
 
-    // The print format is a C expression that we never evaluate, so the library is spared it.
+    // The print format is a C expression, which is parsed only when it is wanted.
     constexpr std::string_view kPrintLabel = "print fmt:";
     const std::size_t printStart = std::min(text.find(kPrintLabel), text.size());
     const std::string layout = std::string(text.substr(0, printStart)) + "print fmt: \"\"\n";
@@ -59,6 +59,7 @@ void addFormat(const std::string& system, std::string_view text, ByteOrder order
               .printFormat =
                   std::string(text.substr(std::min(printStart + kPrintLabel.size(), text.size())))};
     absl::StripAsciiWhitespace(&format.printFormat);
+    format.layoutText = text.substr(0, printStart);
     for (const tep_format_field* field = event->format.fields; field != nullptr;
          field = field->next) {
         format.fields.push_back(convertField(*field, order));
@@ -75,6 +76,7 @@ void readFormats(Bytes bytes, TracingData& data) {
     const ByteOrder order = start.u8() == 0 ? ByteOrder::little : ByteOrder::big;
     ByteCursor cursor(start.rest(), order);
     const int longSize = cursor.u8();
+    data.common = {.order = order, .longSize = longSize};
     cursor.skip(sizeof(std::uint32_t)); // page size
     for (const std::string_view skipped : {"header_page", "header_event"}) {
         cursor.skip(skipped.size() + 1);
@@ -89,6 +91,8 @@ void readFormats(Bytes bytes, TracingData& data) {
     for (std::uint32_t left = cursor.u32(); left > 0; --left) {
         readSystem(std::string(cursor.terminatedText()));
     }
+    cursor.skip(cursor.u32()); // kallsyms, which perf leaves empty
+    data.common.kernelStrings = asText(cursor.take(cursor.u32()));
 }
 
 } // namespace

@@ -9,6 +9,8 @@ struct TracingData {
     /// By the tracepoint's number, which is its event's `config`.
     std::map<std::uint64_t, TracepointFormat> formats;
     bool isDamaged = false;
+    /// What all formats share. It has no events yet.
+    TracepointFormats common;
 };
 
 TracingData parseTracingData(Bytes bytes);

@@ -2,7 +2,8 @@
 
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
-#include "core/query/cpu_event.h"
+#include "core/query/within.h"
+#include "core/store/cpu_event.h"
 
 #include <atomic>
 
@@ -78,6 +79,7 @@ CostSeries costSeries(const CallPaths& paths, const Selection& selection, Side s
         .side = side,
         .costs = stackCosts(profile, selection,
                             hidesIdle ? std::max(split, CostSplit::ByCommand) : split, stop)};
+    series.spanCount = spanCountOf(profile, selection, stop);
     std::vector<StackCost>& stacks = series.costs.stacks;
     const auto always = [](const StackCost&) { return true; };
     series.total = series.totalBeforeTransforms = sumCosts(stacks, stop, always);

@@ -19,6 +19,8 @@ struct CostSeries {
     Costs costs;
     std::uint64_t total = 0;
     std::uint64_t totalBeforeTransforms = 0;
+    /// Of `Selection::within`.
+    std::optional<std::size_t> spanCount;
 
     double shareOf(std::uint64_t amount) const { return fractionOf(amount, total); }
 };

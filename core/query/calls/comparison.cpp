@@ -25,7 +25,10 @@ std::string CostChange::differenceText() const {
     const std::string amount =
         by == CompareBy::Share
             ? fmt::format("{:.2f} pp", size * kPointsInWhole)
-            : formatQuantity(static_cast<std::uint64_t>(std::min(size, kLargestAmount)), unit);
+            : (by == CompareBy::PerSpan && unit != Unit::Nanoseconds
+                   ? displayNumber(FieldType::Real, unit, realValue(size))
+                   : formatQuantity(static_cast<std::uint64_t>(std::min(size, kLargestAmount)),
+                                    unit));
     return (size == 0 ? "" : sign) + amount;
 }
 
@@ -41,12 +44,20 @@ std::string CostChange::describe() const {
     return ratio.empty() ? differenceText() : differenceText() + " (" + ratio + ")";
 }
 
+double divisorOf(CompareBy by, std::optional<std::size_t> spanCount) {
+    return by == CompareBy::PerSpan
+               ? static_cast<double>(std::max<std::size_t>(spanCount.value_or(1), 1))
+               : 1;
+}
+
 CostChange compareCosts(const CallCosts& costs, std::uint64_t now, std::uint64_t before,
                         CompareBy by) {
     if (by == CompareBy::Share) {
         return {costs.current().shareOf(now), costs.baseline()->shareOf(before), by};
     }
-    return {static_cast<double>(now), static_cast<double>(before), by, costs.current().costs.unit};
+    return {static_cast<double>(now) / divisorOf(by, costs.current().spanCount),
+            static_cast<double>(before) / divisorOf(by, costs.baseline()->spanCount), by,
+            costs.current().costs.unit};
 }
 
 ResultColumn changeColumn(ResultColumn look, CompareBy by,

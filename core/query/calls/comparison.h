@@ -30,6 +30,9 @@ struct CostChange {
     std::string describe() const;
 };
 
+/// What the amounts of a side with that many spans are divided by.
+double divisorOf(CompareBy by, std::optional<std::size_t> spanCount);
+
 /// `costs` must have a baseline.
 CostChange compareCosts(const CallCosts& costs, std::uint64_t now, std::uint64_t before,
                         CompareBy by);

@@ -1,5 +1,7 @@
 #include "core/query/calls/flame_graph.h"
 
+#include "core/query/waits/wait_weightings.h"
+
 #include <algorithm>
 #include <ranges>
 #include <tuple>
@@ -121,6 +123,21 @@ CostChange FlameGraph::changeOf(const FlameBox& box, CompareBy by) const {
     return compareCosts(*costs_, box.total.current, box.total.baseline, by);
 }
 
+std::vector<CostKind> FlameGraph::kinds() const {
+    using enum CostKind;
+    const FlameCost& all = boxes_.front().total;
+    std::vector<CostKind> found{OnCpu, Stolen, Runnable, OffCpu};
+    std::erase_if(found, [&](CostKind kind) { return all.offCpu() == 0 || all.of(kind) == 0; });
+    return found;
+}
+
+std::string_view FlameGraph::titleOf(CostKind kind) const {
+    const std::array<std::string_view, kCostKindCount> titles{
+        "On CPU", seesEveryWakeup(*labels().profile().trace) ? "Blocked" : "Blocked or queued",
+        "Waiting for a CPU", "Stolen"};
+    return titles[indexOf(kind)];
+}
+
 std::vector<DetailRow> FlameGraph::describe(const FlameBox& box, CompareBy by) const {
     const CostSeries& current = costs_->current();
     std::vector<DetailRow> rows;
@@ -133,14 +150,16 @@ std::vector<DetailRow> FlameGraph::describe(const FlameBox& box, CompareBy by) c
     if (!inverted_ && !box.isRoot()) {
         rows.push_back({"Self", formatCostAndShare(current, box.self.current)});
     }
-    if (box.total.offCpu != 0 && boxes_.front().total.offCpu != current.total) {
-        rows.push_back(
-            {"On CPU", formatCostAndShare(current, box.total.current - box.total.offCpu)});
-        rows.push_back({"Off CPU", formatCostAndShare(current, box.total.offCpu)});
+    for (const CostKind kind : kinds()) {
+        if (box.total.of(kind) > 0) {
+            rows.push_back(
+                {std::string(titleOf(kind)), formatCostAndShare(current, box.total.of(kind))});
+        }
     }
     if (const CostSeries* baseline = costs_->baseline()) {
         rows.push_back({"Baseline", formatCostAndShare(*baseline, box.total.baseline)});
-        rows.push_back({"Change", changeOf(box, by).describe()});
+        rows.push_back({by == CompareBy::PerSpan ? "Change for each span" : "Change",
+                        changeOf(box, by).describe()});
     }
     return rows;
 }

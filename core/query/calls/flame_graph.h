@@ -22,11 +22,6 @@ struct FlameBox : WideNode {
     double narrowWidth = 0;
 
     bool isRoot() const { return depth == 0; }
-    double offCpuShare() const {
-        return total.current == 0
-                   ? 0
-                   : static_cast<double>(total.offCpu) / static_cast<double>(total.current);
-    }
 };
 
 class FlameGraph {
@@ -45,6 +40,11 @@ public:
     std::span<const FlameBox> row(std::size_t depth) const;
     /// The box that fills the width. Its ancestors do too, and are alone in their rows.
     const FlameBox& zoomed() const { return boxes_[zoomed_]; }
+
+    /// Those that it has any cost of; none if all of it is time on a CPU.
+    std::vector<CostKind> kinds() const;
+    /// "Waiting for a CPU"
+    std::string_view titleOf(CostKind kind) const;
 
     /// These return null where there is none.
     const FlameBox* boxAt(std::size_t depth, double position) const;

@@ -63,7 +63,8 @@ const Registration<NamedTable> kChanges(
      .make =
          [](const Scope& scope, const TableOptions&, const std::stop_token& stop) {
              if (!scope.baseline) {
-                 throw UsageError("--show changes needs --baseline or --baseline-time.");
+                 throw UsageError(
+                     "--show changes needs --baseline, --baseline-time or --baseline-within.");
              }
              return changedFunctions(std::make_shared<CallCosts>(callCostsOf(
                                          scope, CostSplit::ByStack, WithBaseline::Yes, stop)),

@@ -1,6 +1,6 @@
 #include "core/query/calls/usual_shape.h"
 
-#include "core/query/cpu_event.h"
+#include "core/store/cpu_event.h"
 
 #include <set>
 

@@ -29,7 +29,8 @@ constexpr std::size_t kMostBuckets = 16384;
 constexpr Label kPathEnds{std::numeric_limits<std::uint32_t>::max()};
 constexpr std::uint32_t kNowhere = std::numeric_limits<std::uint32_t>::max();
 
-enum class CostPart : std::uint32_t { OnCpu, OffCpu, Baseline };
+/// Follows the numbers of the CostKinds.
+constexpr std::uint32_t kBaselinePart = kCostKindCount;
 
 /// A path on its way down the tree.
 struct [[gnu::packed, gnu::aligned(4)]] Walker {
@@ -38,14 +39,15 @@ struct [[gnu::packed, gnu::aligned(4)]] Walker {
     Label root;
     /// Where it leaves the guide: at `node`, for the frame `next`.
     Label next;
-    std::uint32_t node : 30;
-    CostPart part : 2;
+    std::uint32_t node : 29;
+    std::uint32_t part : 3;
 
     std::uint64_t turn() const { return (std::uint64_t{node} << 32U) | indexOf(next); }
     void addTo(FlameCost& cost) const {
-        cost.current += part != CostPart::Baseline ? amount : 0;
-        cost.offCpu += part == CostPart::OffCpu ? amount : 0;
-        cost.baseline += part == CostPart::Baseline ? amount : 0;
+        (part == kBaselinePart ? cost.baseline : cost.current) += amount;
+        if (part != indexOf(CostKind::OnCpu) && part != kBaselinePart) {
+            cost.notRunning[part - 1] += amount;
+        }
     }
 };
 
@@ -106,8 +108,7 @@ private:
     }
 
     std::uint64_t widthOf(const Walker& walker) const {
-        const bool counts =
-            (walker.part == CostPart::Baseline) == (request_.widths == Side::Baseline);
+        const bool counts = (walker.part == kBaselinePart) == (request_.widths == Side::Baseline);
         return counts ? walker.amount : 0;
     }
 
@@ -136,14 +137,14 @@ private:
         parallelBlocks(stacks.size(), kWalkersPerBlock, [&](std::size_t begin, std::size_t end) {
             for (std::size_t index = begin; index < end; ++index) {
                 const StackCost& cost = stacks[index];
-                const CostPart own =
-                    cost.kind == CostKind::OffCpu ? CostPart::OffCpu : CostPart::OnCpu;
-                walkers[index] = Walker{costs_.paths->stored(cost.stack, series.side),
-                                        cost.amount,
-                                        costs_.labels().rootOf(series.side, cost.task),
-                                        kPathEnds,
-                                        0,
-                                        series.side == Side::Baseline ? CostPart::Baseline : own};
+                walkers[index] =
+                    Walker{costs_.paths->stored(cost.stack, series.side),
+                           cost.amount,
+                           costs_.labels().rootOf(series.side, cost.task),
+                           kPathEnds,
+                           0,
+                           series.side == Side::Baseline ? kBaselinePart
+                                                         : static_cast<std::uint32_t>(cost.kind)};
             }
         });
     }

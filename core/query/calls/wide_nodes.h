@@ -3,21 +3,26 @@
 
 #include "core/query/calls/call_costs.h"
 
+#include <numeric>
 #include <vector>
 
 namespace perfscope {
 
 struct FlameCost {
     std::uint64_t current = 0;
-    /// The part of `current` that was spent waiting.
-    std::uint64_t offCpu = 0;
     std::uint64_t baseline = 0;
+    /// The parts of `current` of each CostKind but the first.
+    std::array<std::uint64_t, kCostKindCount - 1> notRunning{};
 
     std::uint64_t of(Side side) const { return side == Side::Current ? current : baseline; }
+    std::uint64_t offCpu() const { return std::reduce(notRunning.begin(), notRunning.end()); }
+    std::uint64_t of(CostKind kind) const {
+        return kind == CostKind::OnCpu ? current - offCpu() : notRunning[indexOf(kind) - 1];
+    }
     FlameCost& operator+=(const FlameCost& other) {
         current += other.current;
-        offCpu += other.offCpu;
         baseline += other.baseline;
+        std::ranges::transform(notRunning, other.notRunning, notRunning.begin(), std::plus());
         return *this;
     }
     bool operator==(const FlameCost&) const = default;

@@ -17,6 +17,9 @@ inline constexpr std::array<Rgb, 10> kCategoryColors = {0x4a9bd4, 0xeba834, 0x2f
                                                         0xa9b558, 0x8fd9c8};
 /// Less, the same, more.
 inline constexpr std::array<Rgb, 3> kLightDiverging = {0x3b86c8, 0xe2e2e2, 0xdc5040};
+/// Indexes kCategoryColors for each CostKind, as the states of threads are coloured: green for
+/// running, blue for blocked, amber for waiting for a CPU, and violet for stolen.
+inline constexpr std::array<std::size_t, 4> kCategoryOfCostKind = {2, 0, 1, 7};
 
 /// FNV-1a, which unlike std::hash and qHash is the same everywhere.
 std::uint32_t stableHash(std::string_view text);

@@ -8,7 +8,7 @@ DispatchSelection::DispatchSelection(const Profile& profile, Selection selection
                                      const std::stop_token& stop)
     : trace_(*profile.trace), log_(*timedDispatchLog(trace_)), range_(trace_.span) {
     range_ = range_.clippedTo(selection.range.value_or(kAllTime));
-    if (selection.filter.empty()) {
+    if (!selection.isFiltered()) {
         return;
     }
     selection.event = log_.event;

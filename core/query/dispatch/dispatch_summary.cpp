@@ -38,21 +38,30 @@ ResultTable stealOf(const RowSource& source, const std::stop_token& stop) {
     return table;
 }
 
-/// Names the threads that lost the most there.
-std::string whoSentence(const Profile& profile, const DispatchSelection& selection, CpuNumber cpu,
-                        const std::stop_token& stop) {
-    constexpr std::size_t kNamed = 2;
-    const Trace& trace = *profile.trace;
+RowSource entriesOf(const Profile& profile, const DispatchSelection& selection, CpuNumber cpu) {
     Column<RowIndex> samples;
     selection.forEachOf(cpu, [&](const DispatchEntry&, std::size_t position) {
         samples.push_back(*selection.log().sampleOf(cpu, position));
     });
-    const ResultTable threads = stealOf({profile,
-                                         {},
-                                         &trace.sampleRows(),
-                                         RowSet(std::move(samples)),
-                                         {threadNumbers(trace.sampleRows())}},
-                                        stop);
+    return {profile, {}, &profile.trace->sampleRows(), RowSet(std::move(samples))};
+}
+
+/// Names the reason for which the vCPU was stopped before most of its steal.
+std::string whySentence(RowSource entries, const std::stop_token& stop) {
+    entries.by = {*entries.profile.trace->fields.find(reasonField(ReasonKind::Preempt))};
+    const ResultTable reasons = stealOf(entries, stop);
+    const RowIndex most = reasons.rowAt(0);
+    const double share = reasons.columns[1].numberAt(most) / totalOf(reasons, reasons.columns[1]);
+    return fmt::format(" {} of that followed {}.", share == 1 ? "All" : formatPercent(share),
+                       reasons.columns[0].displayAt(most));
+}
+
+/// Names the threads that lost the most there.
+std::string whoSentence(RowSource entries, const std::stop_token& stop) {
+    constexpr std::size_t kNamed = 2;
+    const Trace& trace = *entries.profile.trace;
+    entries.by = {threadNumbers(trace.sampleRows())};
+    const ResultTable threads = stealOf(entries, stop);
     std::vector<std::string> names;
     for (std::size_t position = 0; position < threads.size() && names.size() < kNamed; ++position) {
         const FieldValue thread = threads.columns[0].valueAt(threads.rowAt(position));
@@ -63,7 +72,7 @@ std::string whoSentence(const Profile& profile, const DispatchSelection& selecti
                                         formatDuration(steal)));
         }
     }
-    return names.empty() ? "" : fmt::format(" That delayed {}.", fmt::join(names, " and "));
+    return names.empty() ? "" : fmt::format(" It delayed {}.", fmt::join(names, " and "));
 }
 
 std::string caveatOfLog(const DispatchSelection& selection) {
@@ -113,13 +122,14 @@ DispatchSummary summarizeDispatches(const Scope& scope, const std::stop_token& s
     summary.victim = *victim > 0 ? victim - steals.begin() : loggedCpus(log).front();
     const Nanoseconds worst = *victim;
     const Nanoseconds total = std::reduce(steals.begin(), steals.end());
+    const RowSource entries = entriesOf(scope.profile, selection, *summary.victim);
     summary.finding =
         total == 0
             ? fmt::format("No time was stolen in {}.", formatCount(entryCount, "entry", "entries"))
-            : fmt::format("vCPU {} lost {} of the {} stolen{}.{}", *summary.victim,
+            : fmt::format("vCPU {} lost {} of the {} stolen{}.{}{}", *summary.victim,
                           worst == total ? "all" : formatDuration(worst), formatDuration(total),
-                          whenClause(selection, *summary.victim),
-                          whoSentence(scope.profile, selection, *summary.victim, stop));
+                          whenClause(selection, *summary.victim), whySentence(entries, stop),
+                          whoSentence(entries, stop));
     return summary;
 }
 

@@ -7,7 +7,7 @@
 namespace perfscope {
 
 struct DispatchSummary {
-    /// Which vCPU suffered, when, and which tasks.
+    /// Which vCPU suffered, when, why, and which tasks.
     std::string finding;
     /// What the numbers leave out; may be empty.
     std::string caveat;

@@ -129,24 +129,44 @@ Tint tintOfReason(ReasonKind kind, ReasonCode reason) {
 ResultTable stealByTask(const Scope& scope, const std::stop_token& stop) {
     const Trace& trace = scope.trace();
     const Field& steal = sampleField(scope, "dtl.steal_ns");
-    ResultTable table =
-        rankedBySteal(runQuery({{dispatchesBy(scope, {threadNumbers(trace.sampleRows())}, stop)},
-                                {{kStealLook, Statistic::Sum, steal},
-                                 {kWorstLook, Statistic::Max, steal},
-                                 {{"vCPU", Unit::None, "Where it lost the most"},
-                                  Statistic::Mostly,
-                                  sampleField(scope, "cpu")}}},
-                               stop),
-                      scope, stop);
+    ResultTable table = rankedBySteal(
+        runQuery({{dispatchesBy(scope, {threadNumbers(trace.sampleRows())}, stop)},
+                  {{kStealLook, Statistic::Sum, steal},
+                   {kWorstLook, Statistic::Max, steal},
+                   {{"vCPU", Unit::None, "Where it lost more than half of that, if anywhere"},
+                    Statistic::Mostly,
+                    sampleField(scope, "cpu")},
+                   {{"vCPUs", Unit::Count, "How many it was stopped on"},
+                    Statistic::Distinct,
+                    sampleField(scope, "cpu")}}},
+                 stop),
+        scope, stop);
+    const ResultTable places =
+        runQuery({{dispatchesBy(
+                      scope, {threadNumbers(trace.sampleRows()), sampleField(scope, "cpu")}, stop)},
+                  {{{}, Statistic::Sum, steal}}},
+                 stop);
+    std::map<FieldValue, Nanoseconds> mostOnOne;
+    for (RowIndex row = 0; row < places.size(); ++row) {
+        Nanoseconds& most = mostOnOne[places.columns[0].valueAt(row)];
+        most = std::max(most, *places.columns[2].valueAt(row));
+    }
+    ResultColumn& vcpu = table.columns[3];
+    vcpu = vcpu.of(
+        [vcpu, mostOnOne, threads = table.columns[0], steals = table.columns[1]](RowIndex row) {
+            return valueIf(2 * mostOnOne.at(threads.valueAt(row)) > *steals.valueAt(row),
+                           *vcpu.valueAt(row));
+        });
+    vcpu.whenAbsent = "spread";
     const auto threadOf = [threads = table.columns.front()](RowIndex row) {
         const FieldValue thread = threads.valueAt(row);
         return thread ? std::optional(static_cast<ThreadId>(*thread)) : std::nullopt;
     };
-    table.linkOf = [threadOf, &trace, cpus = table.columns.back()](RowIndex row) {
+    table.linkOf = [threadOf, &trace, cpus = vcpu](RowIndex row) {
         // A comparison with an absent value is false, so the second keeps the entries without a
         // task.
         return RowLink{
-            {.moment = Moment{{kNoTime, kNoTime}, {}, *cpus.valueAt(row)}},
+            {.moment = Moment{{kNoTime, kNoTime}, {}, cpus.valueAt(row)}},
             threadOf(row) ? trackFilter(trace, TrackKey::ofThread(*threadOf(row))) : "!(tid >= 0)",
             trace.decoded.dispatches->event};
     };

@@ -30,9 +30,9 @@ public:
         addCategories();
     }
 
-    const SpanIndex& spansOf(TrackKey track) const override { return phasesOf(track.cpu()); }
+    const SpanIndex& spansOf(TrackLevel track) const override { return phasesOf(track.cpu()); }
 
-    std::vector<SpanSlice> slicesOf(const Profile& /*profile*/, TrackKey track,
+    std::vector<SpanSlice> slicesOf(const Profile& /*profile*/, TrackLevel track,
                                     std::size_t position, int /*pixels*/) const override {
         constexpr double kReadyPaleness = 0.45;
         const auto [range, number] = phasesOf(track.cpu())[position];
@@ -49,7 +49,8 @@ public:
                 {{queued, range.end}, category.tint, "queued: " + reasonOf(number)}};
     }
 
-    SpanDetails describe(const Profile& profile, TrackKey track, std::size_t phase) const override {
+    SpanDetails describe(const Profile& profile, TrackLevel track,
+                         std::size_t phase) const override {
         const CpuNumber cpu = track.cpu();
         if (phase % VcpuPhases::kPerEntry == VcpuPhases::AfterSteal) {
             const auto [range, number] = phasesOf(cpu)[phase];

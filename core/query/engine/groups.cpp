@@ -287,6 +287,13 @@ std::string Groups::shownFunction(RowIndex group, std::size_t key) const {
            (label ? fmt::format(" [{}]", texts_.labels().binaryTag(*label)) : "");
 }
 
+std::string Groups::shownKey(RowIndex group, std::size_t key) const {
+    const auto [part, index] = firstOf(group);
+    const RowSource& source = query_.sources[part->source];
+    return source.by[key].display(source.profile, part->tallies.rows[index].first,
+                                  *keyOf(group, key));
+}
+
 Tally Groups::tallyOf(RowIndex group, std::size_t source, std::size_t field) const {
     Tally tally;
     const FieldType type = plans_[source].measured[field].type;

@@ -26,6 +26,8 @@ public:
     void appendKeyText(RowIndex group, std::size_t key, std::string& out) const;
     /// The same for people, of a key that is a function.
     std::string shownFunction(RowIndex group, std::size_t key) const;
+    /// And of any other, as its field shows it in one of the group's rows.
+    std::string shownKey(RowIndex group, std::size_t key) const;
     FieldValue valueOf(RowIndex group, std::size_t measure) const;
     RowLink linkOf(RowIndex group) const;
     /// Their members lie anywhere in memory, so asking for them ahead halves the time to read them.

@@ -1,6 +1,7 @@
 #include "core/query/engine/query.h"
 
 #include "core/query/engine/groups.h"
+#include "core/query/within.h"
 
 namespace perfscope {
 namespace {
@@ -38,6 +39,10 @@ ResultColumn keyColumn(const std::shared_ptr<const Groups>& groups, std::size_t 
         column.show = [groups, key](RowIndex, std::uint64_t group) {
             return groups->shownFunction(static_cast<RowIndex>(group), key);
         };
+    } else if (field.meaningOf) {
+        column.show = [groups, key](RowIndex group, std::uint64_t) {
+            return groups->shownKey(group, key);
+        };
     }
     return columnOfGroups(
         column, groups,
@@ -65,11 +70,11 @@ ResultColumn measureColumn(const std::shared_ptr<const Groups>& groups, std::siz
 } // namespace
 
 RowSource RowSource::having(const Field& field, const std::stop_token& stop) const {
-    const Reading reading{profile, range, stop};
+    const Reading now = reading(stop);
     RowSource source = *this;
     source.rows = rows.where(stop, [&](RowSet::Block block, std::vector<RowIndex>& kept) {
         std::vector<FieldValue> values(block.size());
-        field.read(reading, block, values);
+        field.read(now, block, values);
         for (std::size_t index = 0; index < block.size(); ++index) {
             if (values[index]) {
                 kept.push_back(block[index]);
@@ -79,18 +84,61 @@ RowSource RowSource::having(const Field& field, const std::stop_token& stop) con
     return source;
 }
 
+std::vector<RowIndex> RowSource::greatest(const Field& field, std::size_t count,
+                                          const std::stop_token& stop) const {
+    /// A value and the complement of its row, so that of equal values the first row wins.
+    using Ranked = std::vector<std::pair<std::uint64_t, RowIndex>>;
+    const auto trim = [count](Ranked& ranked) {
+        const auto end =
+            ranked.begin() + static_cast<std::ptrdiff_t>(std::min(count, ranked.size()));
+        std::ranges::partial_sort(ranked, end, std::greater());
+        ranked.erase(end, ranked.end());
+    };
+    const Reading now = reading(stop);
+    const auto add = [&](Ranked& part, RowSet::Block block) {
+        std::vector<FieldValue> values(block.size());
+        field.read(now, block, values);
+        const std::uint64_t least = part.size() < count ? 0 : part.back().first;
+        for (std::size_t index = 0; index < block.size(); ++index) {
+            if (values[index] >= least) {
+                part.emplace_back(*values[index], ~block[index]);
+            }
+        }
+        trim(part);
+    };
+    const Ranked ranked = rows.reduce(stop, Ranked(), add, [&](Ranked& whole, const Ranked& part) {
+        whole.insert(whole.end(), part.begin(), part.end());
+        trim(whole);
+    });
+    std::vector<RowIndex> found(ranked.size());
+    std::ranges::transform(ranked, found.begin(), [](const auto& entry) { return ~entry.second; });
+    return found;
+}
+
+RowSource sourceOfRows(const Profile& profile, const Table& table, const Selection& selection,
+                       RowSet rows, std::vector<Field> by, const std::stop_token& stop) {
+    return {profile,
+            selection.range,
+            &table,
+            std::move(rows),
+            std::move(by),
+            false,
+            windowsOf(profile, selection, stop)};
+}
+
 RowSource sourceOf(const Scope& scope, const Table& table, const Selection& selection,
                    std::vector<Field> by, const std::stop_token& stop) {
-    return {scope.profile, selection.range, &table, scope.rows(table, selection, stop),
-            std::move(by)};
+    return sourceOfRows(scope.profile, table, selection, scope.rows(table, selection, stop),
+                        std::move(by), stop);
 }
 
 RowSource looseSourceOf(const Scope& scope, const Table& table, std::vector<Field> by,
                         const std::stop_token& stop) {
     const Selection& selection = scope.selection;
-    return {scope.profile, selection.range, &table,
-            selection.filter.empty() ? table.rowsAround(selection.range) : scope.rows(table, stop),
-            std::move(by)};
+    return sourceOfRows(
+        scope.profile, table, selection,
+        selection.filter.empty() ? table.rowsAround(selection.range) : scope.rows(table, stop),
+        std::move(by), stop);
 }
 
 Field asNumbers(const Field& field) {

@@ -19,9 +19,18 @@ struct RowSource {
     /// A row counts once for each distinct key that the frames of its stack give the fields that
     /// have `ofFrame`, and not just for that of its leaf.
     bool includesCallers = false;
+    /// As in Reading.
+    std::shared_ptr<const SpanWindows> within;
+
+    Reading reading(const std::stop_token& stop) const {
+        return {profile, range, stop, false, within};
+    }
 
     /// Leaves out the rows that lack the field.
     RowSource having(const Field& field, const std::stop_token& stop) const;
+    /// The rows with the greatest values of an unsigned field, from the greatest down.
+    std::vector<RowIndex> greatest(const Field& field, std::size_t count,
+                                   const std::stop_token& stop) const;
     /// Keeps those for which `test(row)` holds.
     template <typename Test>
     RowSource where(Test test, const std::stop_token& stop) const {
@@ -31,6 +40,9 @@ struct RowSource {
     }
 };
 
+/// `rows` are some that the selection selects.
+RowSource sourceOfRows(const Profile& profile, const Table& table, const Selection& selection,
+                       RowSet rows, std::vector<Field> by, const std::stop_token& stop);
 RowSource sourceOf(const Scope& scope, const Table& table, const Selection& selection,
                    std::vector<Field> by, const std::stop_token& stop);
 /// For spans whose fields test Span::isSelected themselves, which without a filter spares the list

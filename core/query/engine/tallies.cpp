@@ -280,8 +280,8 @@ std::vector<Tallies> tallyRows(const RowSource& source, const TallyPlan& plan,
         callers ? tallier.addCallers(*source.table, *callers, block) : tallier.addRows(block);
     };
     std::vector<Tallies> all;
-    for (Tallier& tallier : source.rows.parts(
-             stop, Tallier({source.profile, source.range, stop}, plan, source.rows.size()), add)) {
+    for (Tallier& tallier :
+         source.rows.parts(stop, Tallier(source.reading(stop), plan, source.rows.size()), add)) {
         all.push_back(std::move(tallier.made));
     }
     return all;

@@ -129,7 +129,7 @@ void ResultTable::keepValues() {
 }
 
 ResultColumn columnOfField(const Reading& reading, const Field& field) {
-    return {
+    ResultColumn column{
         .unit = field.unit,
         .description = field.description,
         .type = field.type,
@@ -139,6 +139,12 @@ ResultColumn columnOfField(const Reading& reading, const Field& field) {
                     std::span<FieldValue> values) { read(reading, rows, values); },
         .appendText = [reading, append = field.appendText](
                           std::uint64_t code, std::string& out) { append(reading, code, out); }};
+    if (field.meaningOf) {
+        column.show = [reading, field](RowIndex row, std::uint64_t value) {
+            return field.display(reading, row, value);
+        };
+    }
+    return column;
 }
 
 ResultTable listRows(const Reading& reading, const Table& table, RowSet rows,

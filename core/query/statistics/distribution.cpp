@@ -9,7 +9,8 @@ namespace perfscope {
 
 Distribution distributionOf(const RowSource& source, const Field& field, std::size_t seriesCount,
                             const std::stop_token& stop) {
-    const Reading reading{source.profile, source.range, stop, true};
+    Reading reading = source.reading(stop);
+    reading.isMeasured = true;
     Column<std::uint64_t> all(source.rows.size());
     std::atomic<std::size_t> used = 0;
     const auto add = [&](Distribution& part, RowSet::Block block) {

@@ -35,4 +35,9 @@ HeatArea HeatWindow::cell(std::size_t column, std::size_t row) const {
     return {timeOfColumn(column), start(row), start(row + 1)};
 }
 
+void HeatGrid::merge(const HeatGrid& other) {
+    std::ranges::transform(amounts, other.amounts, amounts.begin(), std::plus());
+    points.insert(points.end(), other.points.begin(), other.points.end());
+}
+
 } // namespace perfscope

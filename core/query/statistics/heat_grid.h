@@ -51,6 +51,9 @@ struct HeatGrid {
     /// When there are any, they are drawn in place of the cells.
     std::vector<HeatPoint> points;
 
+    /// Adds the amounts and points of another with the same window.
+    void merge(const HeatGrid& other);
+
     std::uint64_t& at(std::size_t column, std::size_t row) {
         return amounts[column * window.rows + row];
     }

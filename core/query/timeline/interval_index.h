@@ -29,7 +29,15 @@ struct Coverage {
     }
 };
 
-/// An IntervalIndex, whatever holds its intervals.
+/// A column that holds some of the first category.
+struct BusyColumn {
+    std::size_t column = 0;
+    Nanoseconds time = 0;
+    /// An interval that can stand for the column.
+    std::size_t position = 0;
+};
+
+/// An index of one track's intervals, whatever holds them.
 class SpanIndex {
 public:
     virtual ~SpanIndex() = default;
@@ -43,6 +51,8 @@ public:
     /// Those that hold an edge and are at least that long, at a cost that goes by the edges.
     virtual std::vector<std::size_t> longerThan(Nanoseconds shortest,
                                                 std::span<const Nanoseconds> edges) const = 0;
+    /// In order.
+    virtual std::vector<BusyColumn> busyColumns(std::span<const Nanoseconds> edges) const = 0;
 };
 
 /// `Intervals` has `size()`, and an `operator[]` that gives an Interval: a vector, or a light view
@@ -123,6 +133,21 @@ public:
             if (const TimeRange range = (*this)[position].range;
                 range.begin <= edge && range.duration() >= shortest) {
                 found.push_back(position++);
+            }
+        }
+        return found;
+    }
+
+    std::vector<BusyColumn> busyColumns(std::span<const Nanoseconds> edges) const override {
+        const Coverage times = coverage(edges);
+        std::vector<BusyColumn> found;
+        std::size_t position = 0;
+        for (std::size_t column = 0; column + 1 < edges.size(); ++column) {
+            if (const Nanoseconds time = times.of(column).front(); time > 0) {
+                for (position = firstEndingAfter(edges[column], position);
+                     (*this)[position].category != 0; ++position) {
+                }
+                found.push_back({column, time, position});
             }
         }
         return found;

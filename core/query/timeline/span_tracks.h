@@ -42,6 +42,11 @@ struct SpanArrow {
     TimeRange times;
 };
 
+/// One row of a track's lane. Spans that overlap lie on different levels, counted from the top.
+struct TrackLevel : TrackKey {
+    std::size_t level = 0;
+};
+
 /// Made on a worker thread, and then used on one thread at a time.
 class SpanTracks {
 public:
@@ -57,19 +62,28 @@ public:
     bool smoothsShares = false;
     /// Only the first category is shown, and `tintOf` gives each of its spans a colour.
     bool tintsEachSpan = false;
+    /// Each span is an operation of its own, however short. It always gets a mark and can be
+    /// pointed at, and those of a process's threads are not added up.
+    bool isOfOperations = false;
 
     /// These are asked only about `tracks`.
-    virtual const SpanIndex& spansOf(TrackKey track) const = 0;
+    virtual std::size_t levelCount(TrackKey /*track*/) const { return 1; }
+    virtual const SpanIndex& spansOf(TrackLevel track) const = 0;
     /// For a span that is `pixels` wide.
-    virtual std::vector<SpanSlice> slicesOf(const Profile& profile, TrackKey track,
+    virtual std::vector<SpanSlice> slicesOf(const Profile& profile, TrackLevel track,
                                             std::size_t position, int pixels) const = 0;
-    virtual SpanDetails describe(const Profile& profile, TrackKey track,
+    virtual SpanDetails describe(const Profile& profile, TrackLevel track,
                                  std::size_t position) const = 0;
 
-    virtual Tint tintOf(TrackKey /*track*/, std::size_t /*position*/) const { return {}; }
+    virtual Tint tintOf(TrackLevel /*track*/, std::size_t /*position*/) const { return {}; }
     /// What led to the end of the thread's span at that time; with `all`, what led to that too.
     virtual std::vector<SpanArrow> arrowsTo(ThreadId /*thread*/, Nanoseconds /*time*/,
                                             bool /*all*/) const {
+        return {};
+    }
+    /// The threads that an operation's time was spent on, one after another.
+    virtual std::vector<ThreadTime> pathOf(const Profile& /*profile*/,
+                                           RowIndex /*operation*/) const {
         return {};
     }
 };

@@ -151,8 +151,8 @@ std::size_t TrackIndex::slotOf(TrackKey track) const {
 }
 
 std::span<const SampleIndex> TrackIndex::samplesOf(TrackKey track) const {
-    const std::size_t slot = slotOf(track);
-    if (slot >= firstSlots_[indexOf(track.kind) + 1]) {
+    const std::size_t slot = track.canHaveSamples() ? slotOf(track) : 0;
+    if (!track.canHaveSamples() || slot >= firstSlots_[indexOf(track.kind) + 1]) {
         return {};
     }
     return std::span(lists_).subspan(starts_[slot], starts_[slot + 1] - starts_[slot]);

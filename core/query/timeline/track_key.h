@@ -18,6 +18,10 @@ enum class TrackKind : std::uint8_t {
     Command,
     /// The samples that have neither a CPU nor a thread.
     Other,
+    /// From here on, tracks have no samples.
+    Device,
+    /// How often an event occurs, over time or for each occurrence of another.
+    Rate,
 };
 
 struct TrackKey {
@@ -36,6 +40,12 @@ struct TrackKey {
         return {TrackKind::Command, static_cast<std::uint32_t>(command)};
     }
 
+    static TrackKey ofRate(EventId event, std::optional<EventId> divisor = {}) {
+        return {TrackKind::Rate, static_cast<std::uint32_t>(indexOf(event) << 16 |
+                                                            (divisor ? indexOf(*divisor) + 1 : 0))};
+    }
+
+    bool canHaveSamples() const { return kind <= TrackKind::Other; }
     /// Whether it sums other tracks.
     bool isSum() const { return kind == TrackKind::Process || kind == TrackKind::Command; }
 
@@ -44,6 +54,11 @@ struct TrackKey {
     ThreadId thread() const { return ThreadId{id}; }
     ProcessId process() const { return ProcessId{id}; }
     CommandId command() const { return CommandId{id}; }
+    EventId event() const { return static_cast<EventId>(id >> 16); }
+    std::optional<EventId> divisor() const {
+        const auto place = static_cast<std::uint16_t>(id);
+        return place == 0 ? std::nullopt : std::optional(static_cast<EventId>(place - 1));
+    }
 
     auto operator<=>(const TrackKey&) const = default;
 };

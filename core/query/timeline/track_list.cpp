@@ -1,5 +1,6 @@
 #include "core/query/timeline/track_list.h"
 
+#include "core/decoders/tracepoints/payload_words.h"
 #include "core/query/filter.h"
 
 #include <absl/strings/ascii.h>
@@ -93,7 +94,7 @@ public:
             return;
         }
         const std::span<const SampleIndex> samples = index_.samplesOf(key);
-        if ((arrangement_.hidesEmpty && samples.empty()) || !isFound(key)) {
+        if ((arrangement_.hidesEmpty && samples.empty() && key.canHaveSamples()) || !isFound(key)) {
             return;
         }
         RankedTrack track{.key = key, .samples = samples.size(), .number = key.id};
@@ -308,6 +309,11 @@ std::string trackLabel(const Trace& trace, TrackKey track) {
     case TrackKind::Command:
         return fmt::format("{} ×{}", trace.tasks.label(track.command()),
                            formatCount(trace.tasks.commands[track.command()].processCount));
+    case TrackKind::Device:
+        return "Device " + deviceName(track.id);
+    case TrackKind::Rate:
+        return trace.events[track.event()].name +
+               (track.divisor() ? " / " + trace.events[*track.divisor()].name : "");
     case TrackKind::Other:
         break;
     }
@@ -324,6 +330,9 @@ std::string trackFilter(const Trace& trace, TrackKey track) {
         return fmt::format("pid == {}", trace.tasks.processes[track.process()].pid);
     case TrackKind::Command:
         return commandFilter(trace.tasks, track.command());
+    case TrackKind::Device:
+        return fmt::format("trace.dev == {}", track.id);
+    case TrackKind::Rate:
     case TrackKind::Other:
         break;
     }

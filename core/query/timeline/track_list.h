@@ -62,7 +62,7 @@ std::vector<TrackRow> arrangeTracks(const Trace& trace, std::span<const TrackKey
 
 /// "CPU 4", "clerk 1 (24135)", "sed ×150".
 std::string trackLabel(const Trace& trace, TrackKey track);
-/// The filter that keeps a track's samples; empty for Other.
+/// The filter that keeps a track's samples; empty for Other and Rate.
 std::string trackFilter(const Trace& trace, TrackKey track);
 
 } // namespace perfscope

@@ -1,6 +1,8 @@
 // The tracks of the scheduler: who ran on each CPU, and the states of each thread.
 
 #include "core/base/registry.h"
+#include "core/query/spans/critical_path.h"
+#include "core/query/spans/operation.h"
 #include "core/query/timeline/span_tracks.h"
 #include "core/query/waits/wait_description.h"
 #include "core/query/waits/wait_places.h"
@@ -58,9 +60,9 @@ public:
         }
     }
 
-    const SpanIndex& spansOf(TrackKey track) const override { return indexes_[track.thread()]; }
+    const SpanIndex& spansOf(TrackLevel track) const override { return indexes_[track.thread()]; }
 
-    std::vector<SpanSlice> slicesOf(const Profile& profile, TrackKey track, std::size_t position,
+    std::vector<SpanSlice> slicesOf(const Profile& profile, TrackLevel track, std::size_t position,
                                     int pixels) const override {
         constexpr int kNarrowestNamed = 90;
         const ThreadStates& states = schedule_.threads[track.thread()];
@@ -79,7 +81,7 @@ public:
         return {slice};
     }
 
-    SpanDetails describe(const Profile& profile, TrackKey track,
+    SpanDetails describe(const Profile& profile, TrackLevel track,
                          std::size_t position) const override {
         const ThreadStates& states = schedule_.threads[track.thread()];
         const StateSpan& span = states[position];
@@ -90,7 +92,7 @@ public:
             details.rows = summarizeWait(profile, wait);
             details.range = wait.range;
             details.moment = {wait.range, wait.thread};
-        } else if (span.state == ThreadState::Running && span.cpu != kNoCpu) {
+        } else if (span.state != ThreadState::Unknown && span.cpu != kNoCpu) {
             details.rows.push_back({"CPU", std::to_string(span.cpu)});
         } else if (schedule_.sources.offCpuSamples) {
             details.title = "Running, or in waits too short for a sample of their own";
@@ -109,6 +111,18 @@ public:
             }
         }
         return arrows;
+    }
+
+    std::vector<ThreadTime> pathOf(const Profile& profile, RowIndex operation) const override {
+        const std::optional<ThreadTime> time = Operation(profile, operation).threadTime();
+        std::vector<ThreadTime> path;
+        for (const PathStep& step : time ? criticalPath(trace_, *time) : std::vector<PathStep>()) {
+            if (path.empty() || path.back().thread != step.thread) {
+                path.push_back(step);
+            }
+            path.back().range.end = step.range.end;
+        }
+        return path;
     }
 
 private:
@@ -148,13 +162,13 @@ public:
         categories = {{"Busy", Tint()}, {"Records lost", Tint{Tint::Background}, {}, true}};
     }
 
-    const SpanIndex& spansOf(TrackKey track) const override { return indexes_[track.cpu()]; }
+    const SpanIndex& spansOf(TrackLevel track) const override { return indexes_[track.cpu()]; }
 
-    Tint tintOf(TrackKey track, std::size_t position) const override {
+    Tint tintOf(TrackLevel track, std::size_t position) const override {
         return tintOfThread(tasks_.tasks[schedule_.cpus[track.cpu()][position].task].thread);
     }
 
-    std::vector<SpanSlice> slicesOf(const Profile& /*profile*/, TrackKey track,
+    std::vector<SpanSlice> slicesOf(const Profile& /*profile*/, TrackLevel track,
                                     std::size_t position, int /*pixels*/) const override {
         const RunSpan& run = schedule_.cpus[track.cpu()][position];
         const auto [range, category] = indexes_[track.cpu()][position];
@@ -166,7 +180,7 @@ public:
                  run.doubts}};
     }
 
-    SpanDetails describe(const Profile& /*profile*/, TrackKey track,
+    SpanDetails describe(const Profile& /*profile*/, TrackLevel track,
                          std::size_t position) const override {
         const CpuRuns& runs = schedule_.cpus[track.cpu()];
         const RunSpan& run = runs[position];

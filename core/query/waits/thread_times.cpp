@@ -15,9 +15,9 @@
 namespace perfscope {
 namespace {
 
-constexpr std::array kStatesOfTheirOwnColumn{ThreadState::Sleeping, ThreadState::Uninterruptible,
-                                             ThreadState::Stopped, ThreadState::Blocked,
-                                             ThreadState::Unknown};
+constexpr std::array kStatesOfTheirOwnColumn{ThreadState::Stolen,          ThreadState::Sleeping,
+                                             ThreadState::Uninterruptible, ThreadState::Stopped,
+                                             ThreadState::Blocked,         ThreadState::Unknown};
 
 /// Null for a trace that has only the samples of `--off-cpu`.
 const Schedule* scheduleOfSwitches(const Trace& trace) {
@@ -25,11 +25,15 @@ const Schedule* scheduleOfSwitches(const Trace& trace) {
     return schedule != nullptr && schedule->sources.hasSwitches() ? schedule : nullptr;
 }
 
-RowSource statesBy(const Scope& scope, std::vector<Field> by, const std::stop_token& stop) {
-    const Scope ofStates =
-        scope.trace().decoded.dispatches ? scope.narrowed("kind == state") : scope;
-    return sourceOf(ofStates, *scope.trace().findTable(kSpansTable), ofStates.selection,
-                    std::move(by), stop);
+RowSet stateRows(const SpanTable& spans) {
+    return spans.rowsOfSources([](const SpanSource& source) { return source.kind == "state"; });
+}
+
+RowSource threadStatesOf(const Scope& scope, std::vector<Field> by, const std::stop_token& stop) {
+    const SpanTable& spans = *findSpanTable(scope.trace(), kSpansTable);
+    return sourceOfRows(scope.profile, spans, scope.selection,
+                        selectAmong(scope.profile, spans, stateRows(spans), scope.selection, stop),
+                        std::move(by), stop);
 }
 
 /// Counts of runs. `countOf` is a function of the thread's states, the run's place, and the part of
@@ -49,7 +53,8 @@ Measure measureOfRuns(const SpanTable& spans, const ResultColumn& look, CountOf 
 }
 
 bool endsInSwitch(const ThreadStates& states, std::size_t run, TimeRange range) {
-    return !states[run].doubts.openEnd && states.rangeOf(run).end <= range.end;
+    return !states[run].doubts.openEnd && states.rangeOf(run).end <= range.end &&
+           (run + 1 == states.size() || states[run + 1].state != ThreadState::Stolen);
 }
 
 std::vector<Measure> measuresOfStates(const SpanTable& spans, const Schedule& schedule) {
@@ -112,6 +117,10 @@ std::string caveatOfSources(const Trace& trace) {
     if (!sources.hasSwitches()) {
         return "For run times and wakers add --switch-events -e sched:sched_waking.";
     }
+    if (sources.missesCpus) {
+        return "Only some CPUs were recorded, so a thread that left them may have run elsewhere. "
+               "For waits, record without -C.";
+    }
     if (!sources.systemWide && !sources.switchRecords) {
         return "Returns to a CPU were not recorded: add --switch-events.";
     }
@@ -128,34 +137,80 @@ std::string caveatOfSources(const Trace& trace) {
 }
 
 std::string headlineOfStates(const Scope& scope, const std::stop_token& stop) {
-    constexpr std::size_t kUseCount = indexOf(TimeUse::Stolen) + 1;
     const SpanTable& spans = *findSpanTable(scope.trace(), kSpansTable);
-    const Field threadAndUse =
-        spans.fieldOf({}, [&spans](const Span& span, const Reading& reading) {
-            return valueIf(span.isSelected(reading) && !spans.sources()[span.source]->isOfCpus,
-                           span.track * kUseCount + indexOf(span.use));
-        });
-    const ResultTable sums = runQuery({{looseSourceOf(scope, spans, {threadAndUse}, stop)},
-                                       {{{}, Statistic::Sum, *spans.fields().find("duration")}}},
-                                      stop);
-    IdVector<TimeUse, Nanoseconds> times(kUseCount);
+    const Field threadAndUse = spans.fieldOf({}, [](const Span& span, const Reading& reading) {
+        return valueIf(span.isSelected(reading), span.track * kTimeUseCount + indexOf(span.use));
+    });
+    const ResultTable sums = runQuery(
+        {{scope.selection.filter.empty() ? sourceOfRows(scope.profile, spans, scope.selection,
+                                                        stateRows(spans), {threadAndUse}, stop)
+                                         : threadStatesOf(scope, {threadAndUse}, stop)},
+         {{{}, Statistic::Sum, *spans.fields().find("duration")}}},
+        stop);
+    IdVector<TimeUse, Nanoseconds> times(kTimeUseCount);
     std::set<std::uint64_t> threads;
     for (RowIndex row = 0; row < sums.size(); ++row) {
         if (const FieldValue key = sums.columns[0].valueAt(row)) {
-            threads.insert(*key / kUseCount);
-            times[static_cast<TimeUse>(*key % kUseCount)] += *sums.columns[1].valueAt(row);
+            threads.insert(*key / kTimeUseCount);
+            times[static_cast<TimeUse>(*key % kTimeUseCount)] += *sums.columns[1].valueAt(row);
         }
     }
     using enum TimeUse;
     return threads.empty()
                ? ""
                : fmt::format(
-                     "{}: {} running, {} waiting for a CPU, {} blocked{}",
+                     "{}: {} running, {}{} waiting for a CPU, {} blocked{}",
                      formatCount(threads.size(), "thread"), formatDuration(times[Running]),
+                     times[Stolen] == 0 ? "" : formatDuration(times[Stolen]) + " stolen, ",
                      formatDuration(times[Runnable]), formatDuration(times[Blocked]),
                      times[Unknown] == 0 ? "" : ", " + formatDuration(times[Unknown]) + " unknown");
 }
 
+ResultTable longestRuns(const Scope& scope, const TableOptions& /*options*/,
+                        const std::stop_token& stop) {
+    constexpr std::size_t kMostListed = 500;
+    const Trace& trace = scope.trace();
+    const SpanTable& spans = *findSpanTable(trace, kSpansTable);
+    const RowSource states = threadStatesOf(scope, {}, stop);
+    const Field running = spans.fieldOf({}, [](const Span& span, const Reading& reading) {
+        return valueIf(span.use == TimeUse::Running, span.duration(reading));
+    });
+    std::vector<Span> runs;
+    for (const RowIndex row : states.greatest(running, kMostListed, stop)) {
+        runs.push_back(spans.spanAt(row));
+    }
+    TableOf<Span> table(std::move(runs));
+    table
+        .add({"Length", Unit::Nanoseconds, "On a CPU without a break", true},
+             [reading = states.reading({})](const Span& run) { return run.duration(reading); })
+        .show = table.onRows([](const Span& run, Nanoseconds length) {
+        return (run.doubts.isOpen() || length < run.length ? "≥ " : "") + formatDuration(length);
+    });
+    table.add({"Thread"},
+              [&trace](const Span& run) { return trace.tasks.label(ThreadId{run.track}); });
+    table.add({"CPU", Unit::None},
+              [](const Span& run) { return valueIf(run.cpu != kNoCpu, run.cpu); });
+    table.add({"Then", {}, "The state that followed"}, [&trace](const Span& run) {
+        const ThreadStates& own = trace.decoded.schedule->threads[ThreadId{run.track}];
+        return run.position + 1 < own.size() && own[run.position + 1].begin == run.range().end
+                   ? stateName(own[run.position + 1].state)
+                   : "";
+    });
+    table.add({"Began", Unit::Nanoseconds, "Counted from the beginning of the trace"},
+              [&trace](const Span& run) { return run.begin - trace.span.begin; });
+    table.linkOf = table.onRows([](const Span& run) {
+        return RowLink{{.moment = Moment{run.range(), ThreadId{run.track}}}};
+    });
+    table.dropEmptyColumns();
+    return table;
+}
+
+const Registration<NamedTable> kLongestRuns(
+    {.name = "longest-runs",
+     .description = "The 500 longest times on a CPU without a break",
+     .needs = NameDepth::None,
+     .isAvailable = [](const Trace& trace) { return scheduleOfSwitches(trace) != nullptr; },
+     .make = longestRuns});
 const Registration<NamedTable> kWaitsByThread(
     {.name = "waits-by-thread",
      .description = "Each thread's time in each state, delays and switches",
@@ -174,7 +229,7 @@ ResultTable timesByThread(const Scope& scope, const std::stop_token& stop) {
     const std::vector<Field> by{threadNumbers(spans)};
     ResultTable table = runQuery(
         schedule != nullptr
-            ? Query{{statesBy(scope, by, stop)}, measuresOfStates(spans, *schedule)}
+            ? Query{{threadStatesOf(scope, by, stop)}, measuresOfStates(spans, *schedule)}
             : Query{{sourceOf(scope, spans, scope.selection, by, stop)}, measuresOfWaits(spans)},
         stop);
     const ResultColumn threads = table.columns.front();

@@ -1,7 +1,10 @@
 #include "core/query/waits/wait_description.h"
 
+#include "core/decoders/scheduling/waker.h"
+#include "core/query/colors/palette.h"
 #include "core/query/describe.h"
 #include "core/query/waits/wait_places.h"
+#include "core/query/weighting.h"
 
 #include <fmt/format.h>
 
@@ -36,6 +39,7 @@ DetailSection describeChain(const Trace& trace, std::span<const Wait> chain) {
 std::string_view stateExplanation(ThreadState state) {
     static constexpr std::array<std::string_view, kThreadStateCount> kExplanations{
         "On a CPU.",
+        "On a virtual CPU that the hypervisor had taken away.",
         "Runnable: it was taken off its CPU while it still had work.",
         "Runnable: it was woken, and waited for a CPU.",
         "Waiting for an event, such as a lock, a timer or a socket (state S or I).",
@@ -49,14 +53,16 @@ std::string_view stateExplanation(ThreadState state) {
 Tint tintOfState(ThreadState state) {
     constexpr double kPale = 0.45;
     constexpr double kFaint = 0.64;
-    static constexpr std::array<Tint, kThreadStateCount> kTints{{{Tint::Good},
-                                                                 {Tint::Warning},
-                                                                 {Tint::Warning, 0, kPale},
-                                                                 {Tint::Accent, 0, kFaint},
-                                                                 {Tint::Bad},
-                                                                 {Tint::Muted},
-                                                                 {Tint::Accent, 0, kFaint},
-                                                                 {Tint::Neutral, 0, kFaint}}};
+    static constexpr std::array<Tint, kThreadStateCount> kTints{
+        {{Tint::Good},
+         {Tint::Category, kCategoryOfCostKind[indexOf(CostKind::Stolen)]},
+         {Tint::Warning},
+         {Tint::Warning, 0, kPale},
+         {Tint::Accent, 0, kFaint},
+         {Tint::Bad},
+         {Tint::Muted},
+         {Tint::Accent, 0, kFaint},
+         {Tint::Neutral, 0, kFaint}}};
     return kTints[indexOf(state)];
 }
 
@@ -78,8 +84,9 @@ std::string wakerLabel(const Trace& trace, const Wait& wait) {
     if (!wait.wakeup) {
         return {};
     }
-    if (const std::optional<ThreadId> waker = wakerOf(trace, wait)) {
-        return trace.tasks.label(*waker);
+    if (const std::optional<Waker> waker = findWaker(trace, wait);
+        waker && waker->kind != Waker::Kind::UnnamedInterrupt) {
+        return waker->label(trace);
     }
     const CpuNumber cpu = trace.samples.cpu[wait.wakeup->sample];
     return fmt::format("{}{}", wait.wakeup->byInterrupt ? "an interrupt" : "the kernel",

@@ -19,7 +19,7 @@ std::string describeLength(Nanoseconds length, SpanDoubts doubts);
 /// Why the length is not exact; empty when it is.
 std::string_view describeDoubts(SpanDoubts doubts);
 
-/// "clerk 1 (24135)" or "an interrupt on CPU 3"; empty without a wake-up.
+/// "clerk 1 (24135)", "softirq BLOCK" or "an interrupt on CPU 3"; empty without a wake-up.
 std::string wakerLabel(const Trace& trace, const Wait& wait);
 
 /// Its length and the parts of that, its stack in one line, and its waker.

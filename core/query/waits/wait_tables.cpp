@@ -15,6 +15,53 @@ namespace {
 
 constexpr const char* kWaitMeaning = "From leaving a CPU until running again";
 const ResultColumn kBlockingStack{"Blocking stack", {}, "The innermost function first"};
+const ResultColumn kStateOfWait{
+    "State", {}, "The state in which it left its CPU. It holds only until the wake-up."};
+
+enum class WaitPart { Blocked, Queued, Either };
+const std::array<ResultColumn, 3> kWaitParts{
+    {{"Blocked", Unit::Nanoseconds, "From leaving a CPU until the wake-up", true},
+     {"Queued", Unit::Nanoseconds, "Waiting for a CPU, after a wake-up or a preemption", true},
+     {"Blocked or queued", Unit::Nanoseconds,
+      "No wake-up was recorded, so the two cannot be told apart. Record with -a -e "
+      "sched:sched_waking.",
+      true}}};
+
+/// Whether a wait without a wake-up is known to have been blocked throughout.
+bool splitsWaits(const Trace& trace) {
+    const ScheduleSources& sources = trace.decoded.schedule->sources;
+    return sources.wakeups && sources.systemWide;
+}
+
+Span spanOfWait(const Trace& trace, const Wait& wait) {
+    return {.begin = wait.range.begin,
+            .length = wait.range.duration(),
+            .queuedFrom = wait.wakeup ? wait.wakeup->time : kNoTime,
+            .task = trace.tasks.taskAt(wait.thread, wait.range.begin),
+            .use = useOfState(wait.state)};
+}
+
+/// Absent where it has none.
+FieldValue timeOfPart(const Span& wait, const Reading& reading, WaitPart part) {
+    const Nanoseconds queued = wait.runnable(reading);
+    const bool isKnown = wait.queuedFrom != kNoTime || splitsWaits(*reading.trace);
+    const Nanoseconds time = part == WaitPart::Queued ? queued : wait.duration(reading) - queued;
+    return valueIf(time > 0 && (part == WaitPart::Queued || (part == WaitPart::Blocked) == isKnown),
+                   time);
+}
+
+std::vector<Measure> measuresOfParts(const SpanTable& waits) {
+    std::vector<Measure> measures(kWaitParts.size());
+    for (std::size_t part = 0; part < measures.size(); ++part) {
+        measures[part] = {kWaitParts[part], Statistic::Sum,
+                          waits.fieldOf({.name = kWaitParts[part].title},
+                                        [part](const Span& span, const Reading& reading) {
+                                            return timeOfPart(span, reading,
+                                                              static_cast<WaitPart>(part));
+                                        })};
+    }
+    return measures;
+}
 
 bool hasSwitches(const Trace& trace) {
     return trace.decoded.schedule && trace.decoded.schedule->sources.hasSwitches();
@@ -38,18 +85,27 @@ ResultColumn retitled(const ResultColumn& column, const ResultColumn& look) {
     return look.ofText([column](RowIndex row) { return column.displayAt(row); });
 }
 
-ResultTable tableOfWaits(const Profile& profile, std::vector<Wait> waits, TimeRange range) {
+ResultTable tableOfWaits(const Reading& reading, std::vector<Wait> waits) {
+    const Profile& profile = reading;
     const Trace& trace = *profile.trace;
     TableOf<Wait> table(std::move(waits));
     table
-        .add({"Length", Unit::Nanoseconds, kWaitMeaning, true},
-             [range](const Wait& wait) { return wait.range.overlap(range); })
+        .add({"Length", Unit::Nanoseconds, kWaitMeaning, !hasSwitches(trace)},
+             [reading](const Wait& wait) {
+                 return spanOfWait(*reading.trace, wait).duration(reading);
+             })
         .show = table.onRows([](const Wait& wait, std::uint64_t length) {
         return (wait.doubts.isOpen() || length < wait.range.duration() ? "≥ " : "") +
                formatDuration(length);
     });
+    for (std::size_t part = 0; part < kWaitParts.size() && hasSwitches(trace); ++part) {
+        table.add(kWaitParts[part], [reading, part](const Wait& wait) {
+            return timeOfPart(spanOfWait(*reading.trace, wait), reading,
+                              static_cast<WaitPart>(part));
+        });
+    }
     table.add({"Thread"}, [&trace](const Wait& wait) { return trace.tasks.label(wait.thread); });
-    table.add({"State"}, [&trace](const Wait& wait) {
+    table.add(kStateOfWait, [&trace](const Wait& wait) {
         return hasSwitches(trace) ? stateName(wait.state) : "";
     });
     table.add(kBlockingStack, [profile](const Wait& wait) {
@@ -58,12 +114,6 @@ ResultTable tableOfWaits(const Profile& profile, std::vector<Wait> waits, TimeRa
                    : "";
     });
     table.add({"Woken by"}, [&trace](const Wait& wait) { return wakerLabel(trace, wait); });
-    table.add({"Queued", Unit::Nanoseconds, "From the wake-up until running"},
-              [](const Wait& wait) {
-                  return wait.wakeup ? valueIf(wait.wakeup->time < wait.range.end,
-                                               wait.range.end - wait.wakeup->time)
-                                     : std::nullopt;
-              });
     table.add({"Began", Unit::Nanoseconds, "Counted from the beginning of the trace"},
               [&trace](const Wait& wait) {
                   return valueIf(!wait.doubts.openBegin, wait.range.begin - trace.span.begin);
@@ -109,6 +159,34 @@ bool hasSchedule(const Trace& trace) {
     return trace.decoded.schedule != nullptr;
 }
 
+ResultTable whoWakesWhom(const Scope& scope, const TableOptions& /*options*/,
+                         const std::stop_token& stop) {
+    const SpanTable& waits = *findSpanTable(scope.trace(), kWaitsTable);
+    const auto field = [&](const char* name) { return *waits.fields().find(name); };
+    Query query{{sourceOf(scope, waits, scope.selection, {field("waker"), field("thread")}, stop)
+                     .having(field("waker"), stop)},
+                measuresOfParts(waits)};
+    query.measures.back() = {{"Wake-ups"}};
+    query.measures.push_back(
+        {{"Mostly in", {}, "The stack at which the woken thread was blocked longest"},
+         Statistic::Mostly,
+         siteField(waits)});
+    ResultTable table = runQuery(std::move(query), stop);
+    table.columns[0].retitle("Waker", "The thread or the interrupt");
+    table.columns[1].retitle("Woken");
+    table.share = shareOf(table, table.column("Blocked"), {});
+    orderBy(table, table.column("Blocked"), SortOrder::Descending, stop);
+    return table;
+}
+
+const Registration<NamedTable> kWhoWakesWhom(
+    {.name = "who-wakes-whom",
+     .description = "Wake-ups, and the waits that they ended, by waker and woken thread",
+     .isAvailable =
+         [](const Trace& trace) {
+             return hasSchedule(trace) && trace.decoded.schedule->sources.wakeups;
+         },
+     .make = whoWakesWhom});
 const Registration<NamedTable> kWaitsByStack({.name = "waits-by-stack",
                                               .description = "Off-CPU time by blocking stack",
                                               .isAvailable = hasWaits,
@@ -128,6 +206,10 @@ const Registration<NamedTable> kWakers(
      .make = showWakers});
 
 } // namespace
+
+Field siteField(const SpanTable& spans) {
+    return fieldOfSite(spans, siteLabel);
+}
 
 std::vector<Measure> measuresOfWaits(const SpanTable& waits) {
     const auto durationIf = [&](bool isTimed) {
@@ -171,10 +253,11 @@ ResultTable waitsByStack(const Scope& scope, const std::stop_token& stop) {
     };
     const bool hasStates = waits.name() == kWaitsTable && hasSwitches(scope.trace());
     const Field state = hasStates ? *waits.fields().find("name") : constantField({});
-    Query query{
-        {sourceOf(scope, waits, scope.selection,
-                  {fieldOfSite(waits, siteLabel), fieldOfSite(waits, channelOf), state}, stop)},
-        measuresOfWaits(waits)};
+    Query query{{sourceOf(scope, waits, scope.selection,
+                          {siteField(waits), fieldOfSite(waits, channelOf), state}, stop)},
+                measuresOfWaits(waits)};
+    const std::vector<Measure> parts = hasStates ? measuresOfParts(waits) : std::vector<Measure>();
+    query.measures.insert(query.measures.begin() + 1, parts.begin(), parts.end());
     const Field& thread = *waits.fields().find("thread");
     query.measures.insert(query.measures.end(), {{{"Thread"}, Statistic::Mostly, thread},
                                                  {{"Threads"}, Statistic::Distinct, thread}});
@@ -197,11 +280,16 @@ ResultTable waitsByStack(const Scope& scope, const std::stop_token& stop) {
                   "The kernel function that called the scheduler, or else the library call"})};
     table.columns[2].whenAbsent = "[no stack]";
     if (hasStates) {
-        table.columns.push_back(retitled(sums.columns[2], {"State"}));
+        table.columns.push_back(retitled(sums.columns[2], kStateOfWait));
+        table.columns.front().bars = false;
     }
     table.columns.insert(table.columns.end(),
                          sums.columns.begin() + (&sums.column("Waits") - sums.columns.data()),
                          sums.columns.end() - 2);
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+        table.columns.insert(table.columns.begin() + 1 + static_cast<std::ptrdiff_t>(part),
+                             sums.column(parts[part].look.title));
+    }
     table.share = shareOf(table, table.columns[0], {});
     orderBy(table, table.columns[0], SortOrder::Descending, stop);
     orderBy(table, ResultColumn().of([&](RowIndex row) {
@@ -219,7 +307,16 @@ Distribution waitLengths(const Scope& scope, const std::stop_token& stop) {
         return {Histogram(kThreadStateCount)};
     }
     const Field state =
-        waits->fieldOf({}, [](const Span& span, const Reading&) { return span.name; });
+        waits->fieldOf({}, [](const Span& span, const Reading& reading) -> std::uint64_t {
+            if (span.use == TimeUse::Blocked && span.queuedFrom == kNoTime &&
+                !splitsWaits(*reading.trace)) {
+                return indexOf(ThreadState::Unknown);
+            }
+            return span.use == TimeUse::Blocked &&
+                           2 * span.runnable(reading) > span.duration(reading)
+                       ? indexOf(ThreadState::Queued)
+                       : span.name;
+        });
     const Field length = waits->fieldOf({}, [](const Span& span, const Reading& reading) {
         return valueIf(span.isSelected(reading) && !span.doubts.isOpen(), span.duration(reading));
     });
@@ -231,25 +328,24 @@ ResultTable longestWaits(const Scope& scope, std::optional<ValueRange> lengths,
                          const std::stop_token& stop) {
     constexpr std::size_t kMostListed = 500;
     const SpanTable& table = *findSpanTable(scope.trace(), kWaitsTable);
-    const Reading reading{scope.profile, scope.selection.range, stop};
+
     const Field rank = table.fieldOf({}, [](const Span& span, const Reading& now) {
         return span.duration(now) | (span.doubts.openBegin ? 0 : kSignBit);
     });
-    const RowSet rows =
-        sortRows(scope.narrowed(lengths ? rangeFilter("duration", *lengths) : "").rows(table, stop),
-                 columnOfField(reading, rank), SortOrder::Descending, stop);
+    const Scope narrowed = scope.narrowed(lengths ? rangeFilter("duration", *lengths) : "");
+    const RowSource source = sourceOf(narrowed, table, narrowed.selection, {}, stop);
     std::vector<Wait> waits;
-    for (std::size_t position = 0; position < std::min(rows.size(), kMostListed); ++position) {
-        const Span span = table.spanAt(rows[position]);
+    for (const RowIndex row : source.greatest(rank, kMostListed, stop)) {
+        const Span span = table.spanAt(row);
         const ThreadId thread{span.track};
         waits.push_back(
             waitOfSpan(scope.trace().decoded.schedule->threads[thread], thread, span.position));
     }
-    return tableOfWaits(scope.profile, std::move(waits), scope.selection.range.value_or(kAllTime));
+    return tableOfWaits(source.reading({}), std::move(waits));
 }
 
 ResultTable wakersOf(const Profile& profile, const Wait& wait) {
-    return tableOfWaits(profile, chainOfWakers(*profile.trace, wait), kAllTime);
+    return tableOfWaits({profile}, chainOfWakers(*profile.trace, wait));
 }
 
 std::string subjectOfWait(const Trace& trace, const Wait& wait) {

@@ -4,10 +4,10 @@
 #include "core/base/text.h"
 #include "core/decoders/offcpu/offcpu_samples.h"
 #include "core/decoders/scheduling/schedule.h"
-#include "core/query/cpu_event.h"
 #include "core/query/engine/query.h"
 #include "core/query/filter.h"
 #include "core/query/weighting.h"
+#include "core/store/cpu_event.h"
 
 #include <fmt/format.h>
 
@@ -45,17 +45,28 @@ IdVector<ThreadId, double> sumsByThread(const Profile& profile, const CostPart& 
 Costing waitCosting(const Profile& profile, const Selection& selection,
                     bool keepsWaitsWithoutSample, const std::stop_token& stop) {
     const SpanTable& waits = weighedWaits(*profile.trace);
-    const auto durationIf = [&](bool isCounted) {
+    const auto amountOf = [&](bool isCounted, auto timeOf) {
         return waits.fieldOf(
             {std::string(kOffCpuField), "The time for which threads waited", {}, Unit::Nanoseconds},
-            [isCounted, keepsWaitsWithoutSample](const Span& span, const Reading& reading) {
+            [=](const Span& span, const Reading& reading) {
                 return valueIf((keepsWaitsWithoutSample || span.sample != kNoSample) == isCounted,
-                               span.duration(reading));
+                               timeOf(span, reading));
             });
+    };
+    const auto durationIf = [&](bool isCounted) {
+        return amountOf(isCounted, std::mem_fn(&Span::duration));
     };
     Costing costing{{{&waits, selection, durationIf(true), CostKind::OffCpu}},
                     Unit::Nanoseconds,
                     describeUntimedWaits(profile, selection, stop)};
+    if (waits.name() == kWaitsTable) {
+        costing.parts.front().kinds = {
+            {CostKind::OffCpu, amountOf(true,
+                                        [](const Span& span, const Reading& reading) {
+                                            return span.duration(reading) - span.runnable(reading);
+                                        })},
+            {CostKind::Runnable, amountOf(true, std::mem_fn(&Span::runnable))}};
+    }
     if (const Nanoseconds leftOut = keepsWaitsWithoutSample ? 0
                                                             : sumOfField(profile, waits, selection,
                                                                          durationIf(false), stop);
@@ -88,10 +99,13 @@ std::optional<EventId> eventOfRunning(const Trace& trace, std::optional<EventId>
     return events.empty() ? std::nullopt : std::optional(events.front());
 }
 
-CostPart runningSpans(const Trace& trace, const Selection& selection) {
+CostPart spansOfState(const Trace& trace, const Selection& selection,
+                      TimeUse use = TimeUse::Running) {
     const SpanTable& spans = *findSpanTable(trace, kSpansTable);
-    return {&spans, selection, spans.fieldOf({}, [](const Span& span, const Reading& reading) {
-                return valueIf(span.use == TimeUse::Running, span.duration(reading));
+    return {&spans, selection,
+            spans.fieldOf({}, [use, &spans](const Span& span, const Reading& reading) {
+                return valueIf(span.use == use && !spans.sources()[span.source]->isOfCpus,
+                               span.duration(reading));
             })};
 }
 
@@ -116,7 +130,7 @@ CostPart sharedRunTimes(const Profile& profile, const Selection& selection,
     const auto periods = sumsByThread(
         profile, {&trace.sampleRows(), unfiltered, *trace.fields.find("period")}, stop);
     const auto scales = std::make_shared<IdVector<ThreadId, double>>(
-        sumsByThread(profile, runningSpans(trace, unfiltered), stop));
+        sumsByThread(profile, spansOfState(trace, unfiltered), stop));
     for (const ThreadId thread : periods.ids()) {
         (*scales)[thread] /= std::max(1.0, periods[thread]);
     }
@@ -136,8 +150,10 @@ Costing wallCosting(const Profile& profile, const Selection& wanted, const std::
     CostPart running;
     std::string remark;
     if (!selection.event) {
-        running = runningSpans(trace, selection);
-        remark = "Running time has no stacks: add -e cpu-clock to the recording.";
+        running = spansOfState(trace, selection);
+        remark = std::ranges::any_of(trace.events, profilesTheCpu)
+                     ? "Running time has no stacks, since the threads ran too briefly for a sample."
+                     : "Running time has no stacks: add -e cpu-clock to the recording.";
     } else if (const Event& event = trace.events[*selection.event]; event.attr.isCpuClock()) {
         running =
             runningSamples(trace, selection, [](ThreadId, std::uint64_t period) { return period; });
@@ -155,6 +171,14 @@ Costing wallCosting(const Profile& profile, const Selection& wanted, const std::
     running.amount.description = "The time for which threads ran";
     running.amount.unit = Unit::Nanoseconds;
     costing.parts.push_back(std::move(running));
+    if (trace.decoded.dispatches && trace.decoded.schedule) {
+        CostPart& stolen =
+            costing.parts.emplace_back(spansOfState(trace, selection, TimeUse::Stolen));
+        stolen.kind = CostKind::Stolen;
+        stolen.amount.name = "stolen_ns";
+        stolen.amount.description = "The time for which the hypervisor had taken their CPU away";
+        stolen.amount.unit = Unit::Nanoseconds;
+    }
     costing.remark = joinSentences(costing.remark, remark);
     return costing;
 }
@@ -190,6 +214,12 @@ bool hasWaits(const Trace& trace) {
     return trace.decoded.schedule || trace.decoded.offCpu;
 }
 
+bool seesEveryWakeup(const Trace& trace) {
+    const Schedule* schedule = trace.decoded.schedule.get();
+    return schedule != nullptr && !trace.decoded.offCpu && schedule->sources.wakeups &&
+           schedule->sources.systemWide;
+}
+
 const SpanTable& weighedWaits(const Trace& trace) {
     return *findSpanTable(trace, trace.decoded.offCpu ? kOffCpuTable : kWaitsTable);
 }
@@ -204,16 +234,16 @@ std::string describeUntimedWaits(const Profile& profile, const Selection& select
                                  const std::stop_token& stop) {
     const SpanTable* waits = findSpanTable(*profile.trace, kOffCpuTable);
     const Nanoseconds leftOut =
-        waits == nullptr || !selection.range
+        waits == nullptr || (!selection.range && selection.within.empty())
             ? 0
             : sumOfField(profile, *waits,
                          {.filter = bothFilters("name == Total", selection.filter)},
                          *waits->fields().find("duration"), stop);
-    return leftOut == 0 ? std::string()
-                        : fmt::format(
-                              "The time range leaves out {} of waits that perf recorded only as "
-                              "totals, without times.",
-                              formatDuration(leftOut));
+    return leftOut == 0
+               ? std::string()
+               : fmt::format("{} out {} of waits that perf recorded only as totals, without times.",
+                             selection.range ? "The time range leaves" : "The selected spans leave",
+                             formatDuration(leftOut));
 }
 
 } // namespace perfscope

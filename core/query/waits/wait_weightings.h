@@ -9,6 +9,9 @@ namespace perfscope {
 
 /// Whether the trace says anything of waits.
 bool hasWaits(const Trace& trace);
+/// Whether each weighed wait is known to be blocked until its wake-up. Otherwise one without a
+/// wake-up may have been spent waiting for a CPU.
+bool seesEveryWakeup(const Trace& trace);
 /// The trace must have waits.
 const SpanTable& weighedWaits(const Trace& trace);
 /// The event whose samples stand for waits, if there is one.

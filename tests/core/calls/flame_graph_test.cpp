@@ -150,9 +150,10 @@ TEST_CASE("a box knows how much of it was spent waiting", "[calls]") {
     std::ranges::find(costs.series[0].costs.stacks, 10, &StackCost::amount)->kind =
         CostKind::OffCpu;
     const FlameGraph graph(std::make_shared<const CallCosts>(costs), {});
-    CHECK(graph.boxAt(1, 0.5)->offCpuShare() == 0.25);
-    CHECK(graph.boxAt(2, 0.1)->offCpuShare() == 1);
-    CHECK(graph.boxAt(2, 0.9)->offCpuShare() == 0);
+    CHECK(graph.boxAt(1, 0.5)->total.of(CostKind::OffCpu) == 10);
+    CHECK(graph.boxAt(1, 0.5)->total.of(CostKind::OnCpu) == 30);
+    CHECK(graph.boxAt(2, 0.1)->total.offCpu() == 10);
+    CHECK(graph.boxAt(2, 0.9)->total.offCpu() == 0);
     CHECK(graph.describe(*graph.boxAt(1, 0.5)).back().value == "10 ns (25.0%)");
 }
 

@@ -1,7 +1,7 @@
 #include "core/query/calls/tree_table.h"
-#include "core/query/cpu_event.h"
 #include "core/query/report.h"
 #include "core/query/timeline/track_index.h"
+#include "core/store/cpu_event.h"
 #include "tests/support/catch.h"
 #include "tests/support/exporting.h"
 #include "tests/support/results.h"

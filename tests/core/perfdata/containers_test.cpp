@@ -104,12 +104,10 @@ TEST_CASE("A file that is no trace is refused with the cause", "[perfdata]") {
     CHECK_THROWS_WITH(loadProfile(folder.path()), ContainsSubstring("directory without"));
 }
 
-TEST_CASE("Counts from perf stat are refused, and an empty recording gets advice", "[perfdata]") {
+TEST_CASE("An empty recording gets advice", "[perfdata]") {
     TraceWriter writer;
     writer.addEvent();
     CHECK(hasNotice(writer.load(), "no samples"));
-    writer.setFeature(19, "");
-    CHECK_THROWS_WITH(writer.load(), ContainsSubstring("perf stat report"));
 }
 
 TEST_CASE("Unknown records and features are skipped and counted", "[perfdata]") {

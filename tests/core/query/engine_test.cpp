@@ -148,9 +148,9 @@ TEST_CASE("Signed and fractional fields are grouped and measured, across blocks"
 
 TEST_CASE("A report's row leads to exactly its rows, in every table", "[query]") {
     const Profile profile = busyTrace(7, 800, true).load();
-    REQUIRE(profile.trace->tables.size() == 4);
     std::mt19937 random(8);
-    for (const auto& table : profile.trace->tables) {
+    for (const char* name : {"samples", "spans", "waits", "offcpu"}) {
+        const Table* table = &requireTable(*profile.trace, name);
         for (const char* key : {"comm", "sym", "stack", "cpu", "thread"}) {
             CAPTURE(table->name(), key);
             const Scope scope{profile, {.range = anyRange(*profile.trace, random)}};

@@ -102,7 +102,7 @@ TEST_CASE("Sorting by time is a stable sort without the dropped samples", "[stor
                                                  : next;
         table.row[index] = index;
         if (random() % 10 == 0) {
-            table.event[index] = kDroppedSample;
+            table.event[index] = kNoEvent;
         } else {
             expected.emplace_back(table.time[index], index);
         }

@@ -36,7 +36,8 @@ std::uint64_t totalOfKind(const Costs& costs, CostKind kind) {
 
 std::uint64_t offCpuTime(const Profile& profile, Selection selection = {}) {
     selection.weight = "offcpu";
-    return totalOfKind(stackCosts(profile, selection, CostSplit::ByStack), CostKind::OffCpu);
+    const Costs costs = stackCosts(profile, selection, CostSplit::ByStack);
+    return totalOfKind(costs, CostKind::OffCpu) + totalOfKind(costs, CostKind::Runnable);
 }
 
 } // namespace

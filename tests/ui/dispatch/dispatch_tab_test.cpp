@@ -61,7 +61,8 @@ TEST_CASE("The Dispatch tab opens on which vCPU suffered, when, and which tasks"
     DispatchWindow window;
     CHECK(window.finding() ==
           "vCPU 1 lost 3.10 ms of the 3.11 ms stolen, nine tenths of it from 3.0 ms "
-          "to 6.5 ms. That delayed db (101) by 3.00 ms and web (102) by 100 µs.");
+          "to 6.5 ms. All of that followed time_slice. It delayed db (101) by 3.00 ms and web "
+          "(102) by 100 µs.");
     CHECK(window.cell("Steal by task", 0, 0) == "db (101)");
 
     auto& map = window.find<HeatMap>();

@@ -4,6 +4,7 @@
 #include "tests/support/catch.h"
 #include "tests/support/exporting.h"
 #include "tests/support/named_stacks.h"
+#include "tests/support/pair_writer.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -150,6 +151,25 @@ TEST_CASE("Waits carry their blocking stacks, and stay within the time range", "
         CHECK(end <= range.end);
     }
     CHECK(waitsInFlush > 0);
+}
+
+TEST_CASE("Pairs and counters are exported", "[export]") {
+    PairWriter writer;
+    writer.addSystemCalls();
+    writer.declare("power:cpu_frequency", {"state", "cpu_id"});
+    writer.name(100, "app");
+    writer.call(100, {1000, 5000}, kFdatasync, -5);
+    const std::vector<ReadEvent> calls =
+        readLanes({writer.load()}).at("app (100)/app (100) syscall");
+    REQUIRE(calls.size() == 1);
+    CHECK(calls[0].name == "fdatasync");
+    CHECK(calls[0].range == TimeRange{1000, 5000});
+    CHECK(calls[0].arguments["error"].toString() == "EIO");
+
+    writer.emit("power:cpu_frequency", PairWriter::on(100, 2000), {800'000, 1});
+    CHECK_THAT(
+        exported("trace-json", {writer.load()}),
+        ContainsSubstring(R"("ph":"C","name":"cpu_frequency CPU 1","args":{"value":800000})"));
 }
 
 } // namespace perfscope::test

@@ -38,6 +38,7 @@ public:
         NamedStacks().add("main").writer().save(folder_ / "trace");
         const auto script = folder_.write("perf", R"sh(#!/bin/sh
 [ "$1" = version ] && exit
+[ "$1" = probe ] && echo "$@" >>"${0%/*}/probes" && exit
 trace=${0%/*}/trace
 printf '%s\n' "$@" >"${0%/*}/arguments"
 while [ "$1" != -o ]; do shift; done
@@ -47,6 +48,8 @@ out=$2
     }
 
     std::string arguments() const { return readFile(folder_ / "arguments"); }
+
+    std::string probes() const { return readFile(folder_ / "probes"); }
 
 private:
     TemporaryFolder folder_;
@@ -134,6 +137,25 @@ TEST_CASE("Record runs the line that it shows, spares old traces and opens the n
     CHECK(window.session().path() == output);
     CHECK(readFile(window.folder() / "perf.data") == "first");
     CHECK(readFile(window.folder() / "perf-2.data.old") == "second");
+}
+
+TEST_CASE("The probes of a function are removed however the recording ends", "[record]") {
+    if (!inspectMachine({}).isRoot || !inspectMachine({}).canTraceScheduler) {
+        return;
+    }
+    const MockPerf perf(GENERATE(R"(cat "$trace" >"$out")", "exit 1"));
+    RecordFixture window("true");
+    window.choose("One function");
+    CHECK_THAT(window.message(), ContainsSubstring("Type the function"));
+    window.type("recordFunction", "main");
+    window.press();
+    window.waitForTheEnd();
+    const std::string group = "perfscope_" + std::to_string(getpid());
+    CHECK_THAT(perf.arguments(), ContainsSubstring(group + ":*"));
+    const auto probes = splitTable(perf.probes());
+    REQUIRE(probes.size() == 2);
+    CHECK_THAT(probes[0][0], ContainsSubstring("-a " + group + ":main=main%return"));
+    CHECK(probes[1][0] == "probe -q -d " + group + ":*");
 }
 
 TEST_CASE("A refusal is explained, and leaves no file", "[record]") {

@@ -2,6 +2,8 @@
 
 #include "ui/models/qt_text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <mutex>
 #include <tuple>
@@ -63,8 +65,17 @@ QString summarizeCosts(const CallCosts& costs, CompareBy by) {
         const double share = fractionOf(series.total, series.totalBeforeTransforms);
         text += ", which is " + formatPercent(share) + " of the selection";
     }
+    const auto inSpans = [](const CostSeries& side) {
+        return side.spanCount.value_or(0) == 0
+                   ? ""
+                   : fmt::format(" in {}, {} each", formatCount(*side.spanCount, "span"),
+                                 displayNumber(FieldType::Real, side.costs.unit,
+                                               realValue(fractionOf(side.total, *side.spanCount))));
+    };
+    text += inSpans(series);
     if (const CostSeries* baseline = costs.baseline()) {
-        text += "; baseline: " + formatQuantity(baseline->total, baseline->costs.unit);
+        text += "; baseline: " + formatQuantity(baseline->total, baseline->costs.unit) +
+                inSpans(*baseline);
         if (by == CompareBy::Share && skewsShares(series.total, baseline->total)) {
             text += ". If both did the same work, compare absolute costs";
         }

@@ -61,7 +61,12 @@ struct FlameModel::Job {
     FlameRequest request;
     std::string search;
 
-    Result operator()(const Scope& scope, const std::stop_token& stop) const {
+    std::optional<Selection> narrowed;
+
+    Result operator()(Scope scope, const std::stop_token& stop) const {
+        if (narrowed) {
+            scope = {scope.profile, *narrowed, scope.shape};
+        }
         Result result = keepsCosts ? last : Result{};
         if (!result.costs) {
             result.costs = std::make_shared<const CallCosts>(
@@ -113,6 +118,12 @@ void FlameModel::setInverted(bool inverted) {
     setOption(request_.inverted, inverted);
 }
 
+void FlameModel::narrowTo(const std::string& within, const std::string& weight) {
+    const std::optional<Selection> selection = Selection{.weight = weight, .within = within};
+    setCostsAreCurrent(costsAreCurrent() && selection == narrowed_);
+    setOption(narrowed_, selection);
+}
+
 void FlameModel::fitWidth(int pixels) {
     // In steps, so that dragging the window's edge does not start a query for every pixel.
     constexpr std::uint32_t kStep = 1000;
@@ -121,7 +132,7 @@ void FlameModel::fitWidth(int pixels) {
 }
 
 void FlameModel::refresh() {
-    query(Job{result_, costsAreCurrent(), request_, search_}, [this](Result result) {
+    query(Job{result_, costsAreCurrent(), request_, search_, narrowed_}, [this](Result result) {
         request_.zoom = result.request.zoom;
         setCostsAreCurrent(true);
         replaceResult(std::move(result));

@@ -33,6 +33,8 @@ public:
     void setSearch(const QString& text) { setOption(search_, text.trimmed().toStdString()); }
     /// The baseline's widths show what vanished. Without a baseline this has no effect.
     void setWidths(Side side) { setOption(request_.widths, side); }
+    /// Shows these spans by this weight, in place of the session's, and no baseline.
+    void narrowTo(const std::string& within, const std::string& weight);
     /// Makes sure that no box of a pixel or more is left out.
     void fitWidth(int pixels);
 
@@ -54,6 +56,7 @@ private:
     FlameRequest request_;
     std::string search_;
     Result result_;
+    std::optional<Selection> narrowed_;
 };
 
 } // namespace perfscope

@@ -2,6 +2,8 @@
 
 #include "core/query/describe.h"
 #include "core/query/report.h"
+#include "core/query/spans/operation.h"
+#include "core/query/within.h"
 #include "ui/models/qt_text.h"
 
 #include <fmt/format.h>
@@ -26,6 +28,11 @@ DetailSection selectionFacts(const Scope& now, const RowSet& samples) {
     }
     if (!now.selection.filter.empty()) {
         facts.rows.push_back({"Filter", now.selection.filter});
+    }
+    if (!now.selection.within.empty()) {
+        facts.rows.push_back({"Within",
+                              formatCount(*spanCountOf(now.profile, now.selection), "span"),
+                              now.selection.within});
     }
     return facts;
 }
@@ -70,6 +77,10 @@ InspectorModel::InspectorModel(Session& session, QObject* parent)
     connect(&session, &Session::changed, this, [this, &session](Changes changes) {
         if (changes.testFlag(Change::CurrentSample)) {
             turnTo(session.currentSample() ? Subject::Sample : Subject::Selection);
+        } else if (changes.testFlag(Change::Moment) && session.moment() && session.moment()->span) {
+            turnTo(Subject::Operation);
+        } else if (changes.testFlag(Change::Moment) && subject_ == Subject::Operation) {
+            turnTo(Subject::Selection);
         } else if (changes.testAnyFlags(showsSelection() ? kSampleChanges : Change::Names)) {
             invalidate();
         }
@@ -94,11 +105,17 @@ void InspectorModel::turnTo(Subject subject) {
 void InspectorModel::refresh() {
     const std::optional<SampleIndex> sample =
         subject_ == Subject::Sample ? session().currentSample() : std::nullopt;
+    const std::optional<RowIndex> operation =
+        subject_ == Subject::Operation ? session().moment()->span : std::nullopt;
     query(
-        [sample, given = subject_ == Subject::Given ? given_ : std::vector<DetailSection>()](
+        [sample, operation,
+         given = subject_ == Subject::Given ? given_ : std::vector<DetailSection>()](
             const Scope& now, const std::stop_token& stop) {
             if (sample) {
                 return describeSample(now.profile, *sample);
+            }
+            if (operation) {
+                return Operation(now.profile, *operation).describe(stop);
             }
             return given.empty() ? describeSelection(now, stop) : given;
         },

@@ -20,7 +20,7 @@ public:
     void showSelection();
 
 private:
-    enum class Subject { Selection, Sample, Given };
+    enum class Subject { Selection, Sample, Operation, Given };
 
     void refresh() override;
     void turnTo(Subject subject);

@@ -49,12 +49,30 @@ QString obstacleOfFiles(const RecordJob& job) {
                : QString();
 }
 
+/// Empty where there is none to be found.
+std::filesystem::path fileWithFunction(const RecordChoices& choices, const RecordRequest& request,
+                                       const std::filesystem::path& folder) {
+    if (!choices.functionFile.isEmpty()) {
+        return folder / typedPath(choices.functionFile);
+    }
+    if (request.target == RecordTarget::Process) {
+        return request.pid == 0 ? "" : "/proc/" + std::to_string(request.pid) + "/exe";
+    }
+    return request.command.empty() ? "" : findProgram(request.command.front(), folder);
+}
+
 QString missingChoice(const RecordRequest& request) {
     if (request.target == RecordTarget::Command && request.command.empty()) {
         return QObject::tr("Type the command to record.");
     }
-    return request.target == RecordTarget::Process && request.pid == 0
-               ? QObject::tr("Choose the process to record.")
+    if (request.target == RecordTarget::Process && request.pid == 0) {
+        return QObject::tr("Choose the process to record.");
+    }
+    if (request.preset == RecordPreset::Function && request.function.empty()) {
+        return QObject::tr("Type the function to time.");
+    }
+    return request.preset == RecordPreset::Function && request.binary.empty()
+               ? QObject::tr("Type the program or library that holds the function.")
                : QString();
 }
 
@@ -67,13 +85,17 @@ RecordChoices rememberedRecordChoices() {
             .unwinding =
                 remembered("record/dwarf").toBool() ? Unwinding::Dwarf : Unwinding::FramePointers,
             .command = remembered("record/command").toString(),
-            .folder = QFileInfo(folder).isDir() ? folder : QDir::currentPath()};
+            .folder = QFileInfo(folder).isDir() ? folder : QDir::currentPath(),
+            .function = remembered("record/function").toString(),
+            .functionFile = remembered("record/functionFile").toString()};
 }
 
 void rememberRecordChoices(const RecordChoices& choices) {
     remember("record/preset", static_cast<uint>(choices.preset));
     remember("record/dwarf", choices.unwinding == Unwinding::Dwarf);
     remember("record/command", choices.command);
+    remember("record/function", choices.function);
+    remember("record/functionFile", choices.functionFile);
     remember("record/folder", QDir(fromPath(typedPath(choices.folder))).absolutePath());
 }
 
@@ -139,13 +161,11 @@ RecordPreview RecordSetup::preview(const RecordChoices& choices) const {
     } catch (const UsageError& error) {
         commandError = toQString(error.what());
     }
+    request.function = choices.function.trimmed().toStdString();
+    request.binary = fileWithFunction(choices, request, job.folder);
+    request.probeGroup += "_" + std::to_string(getpid());
     job.plan = planRecording(request, *machine_);
-
-    QStringList words;
-    for (const std::string& argument : job.plan.arguments) {
-        words << toQString(shellQuoted(argument));
-    }
-    preview.line = words.join(u' ');
+    preview.line = toQString(job.plan.line());
     for (const QString& obstacle :
          {toQString(job.plan.obstacle), commandError, obstacleOfFiles(job)}) {
         if (!obstacle.isEmpty()) {

@@ -21,6 +21,9 @@ struct RecordChoices {
     QString folder;
     /// Within `folder` unless absolute. Empty for the first free name.
     QString fileName;
+    /// For RecordPreset::Function. An empty file is the target's own program.
+    QString function;
+    QString functionFile;
 };
 
 /// Those of the last recording, without its process and file.

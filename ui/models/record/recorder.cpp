@@ -27,6 +27,15 @@ void detachPerf() {
     prctl(PR_SET_PDEATHSIG, SIGINT);
 }
 
+/// Those after the program's own name.
+QStringList argumentsOf(std::span<const std::string> command) {
+    QStringList arguments;
+    for (const std::string& argument : command.subspan(1)) {
+        arguments << fromPath(argument);
+    }
+    return arguments;
+}
+
 /// perf now and then misses that its command did not start, and writes a trace of nothing.
 void requireCommand(const RecordJob& job) {
     const std::vector<std::string>& words = job.plan.arguments;
@@ -34,11 +43,7 @@ void requireCommand(const RecordJob& job) {
     if (words.end() - dashes < 2) {
         return;
     }
-    const std::filesystem::path program = dashes[1];
-    if (QStandardPaths::findExecutable(
-            fromPath(program.has_parent_path() ? std::filesystem::absolute(job.folder / program)
-                                               : program))
-            .isEmpty()) {
+    if (findProgram(dashes[1], job.folder).empty()) {
         throw Error(
             "perfscope could not start the command. Check its name, its folder, and that it is "
             "executable.");
@@ -46,6 +51,12 @@ void requireCommand(const RecordJob& job) {
 }
 
 } // namespace
+
+std::filesystem::path findProgram(const std::filesystem::path& program,
+                                  const std::filesystem::path& folder) {
+    return toPath(QStandardPaths::findExecutable(fromPath(
+        program.has_parent_path() ? std::filesystem::absolute(folder / program) : program)));
+}
 
 Recorder::Recorder(QObject* parent) : QObject(parent) {
     constexpr int kTickMilliseconds = 250;
@@ -74,6 +85,7 @@ Recorder::~Recorder() {
             perf_.waitForFinished(kPatienceMilliseconds);
         }
         settleRecordFile(job_.output);
+        removeProbes();
     }
 }
 
@@ -88,14 +100,36 @@ void Recorder::start(RecordJob job) {
         Q_EMIT finished({{}, toQString(error.what())});
         return;
     }
-    QStringList arguments;
-    for (const std::string& argument : std::span(job_.plan.arguments).subspan(1)) {
-        arguments << fromPath(argument);
-    }
     clock_.start();
     ticker_.start();
     perf_.setWorkingDirectory(fromPath(job_.folder));
-    perf_.start(fromPath(job_.machine.perf.path), arguments);
+    isAddingProbes_ = !job_.plan.before.empty();
+    if (isAddingProbes_) {
+        startRemover();
+    }
+    run(isAddingProbes_ ? job_.plan.before : job_.plan.arguments);
+}
+
+void Recorder::run(std::span<const std::string> command) {
+    perf_.start(fromPath(job_.machine.perf.path), argumentsOf(command));
+}
+
+void Recorder::startRemover() {
+    // A probe cannot go while perf still has it open. Status 254 says that there is none.
+    const QString script =
+        R"(read -r _; for try in 1 2 3 4; do { "$0" "$@" || [ $? = 254 ]; } && break; sleep 0.5; done)";
+    remover_.setChildProcessModifier(setsid);
+    remover_.setStandardOutputFile(QProcess::nullDevice());
+    remover_.setStandardErrorFile(QProcess::nullDevice());
+    remover_.start("/bin/sh", QStringList{"-c", script, fromPath(job_.machine.perf.path)} +
+                                  argumentsOf(job_.plan.after));
+}
+
+void Recorder::removeProbes() {
+    if (remover_.state() != QProcess::NotRunning) {
+        remover_.closeWriteChannel();
+        remover_.waitForFinished();
+    }
 }
 
 void Recorder::stop() {
@@ -136,6 +170,14 @@ void Recorder::takeOutput() {
 }
 
 void Recorder::finish() {
+    if (isAddingProbes_ && !wasStopped_ && perf_.error() != QProcess::FailedToStart &&
+        perf_.exitStatus() == QProcess::NormalExit && perf_.exitCode() == 0) {
+        isAddingProbes_ = false;
+        output_.clear();
+        run(job_.plan.arguments);
+        return;
+    }
+    removeProbes();
     ticker_.stop();
     Q_EMIT finished(judge());
 }
@@ -143,6 +185,12 @@ void Recorder::finish() {
 RecordOutcome Recorder::judge() const {
     switch (settleRecordFile(job_.output)) {
     case RecordedFile::Empty:
+        if (isAddingProbes_ && !wasStopped_) {
+            return {
+                {},
+                tr("perf could not probe that function. It must have a symbol in that file, and "
+                   "not be inlined everywhere; “perf probe -F -x FILE” lists those that do.")};
+        }
         return {{},
                 wasStopped_ ? tr("Stopped before anything was recorded.")
                             : toQString(explainFailure(output_, job_.plan.needs, job_.machine))};

@@ -29,6 +29,10 @@ struct RecordOutcome {
     QString problem;
 };
 
+/// As a shell in `folder` would find it; empty if it would not.
+std::filesystem::path findProgram(const std::filesystem::path& program,
+                                  const std::filesystem::path& folder);
+
 class Recorder : public QObject {
     Q_OBJECT
 
@@ -56,12 +60,18 @@ Q_SIGNALS:
     void finished(const perfscope::RecordOutcome& outcome);
 
 private:
+    void run(std::span<const std::string> command);
+    void startRemover();
+    void removeProbes();
     void takeOutput();
     void finish();
     RecordOutcome judge() const;
 
     RecordJob job_;
     QProcess perf_;
+    /// Removes the probes once its input is closed, which also happens if this program is killed.
+    QProcess remover_;
+    bool isAddingProbes_ = false;
     QTimer ticker_;
     QElapsedTimer clock_;
     std::string output_;

@@ -40,7 +40,8 @@ std::vector<SamplePage::Cell> SamplePage::readCells(const Profile& profile, cons
         std::vector<FieldValue> values(samples.size());
         field.read({profile}, samples, values);
         for (const FieldValue& value : values) {
-            std::string text = value ? field.display(profile, *value) : std::string();
+            std::string text =
+                value ? field.display(profile, samples[cells.size()], *value) : std::string();
             if (text.size() > kLongestCellText) {
                 text = text.substr(0, kLongestCellText) + "…";
             }

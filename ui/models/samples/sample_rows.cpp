@@ -52,6 +52,7 @@ std::vector<std::string> usualColumns(const Trace& trace, std::optional<EventId>
         }
     } else {
         add("event");
+        add("trace");
     }
     std::ranges::for_each(kTrailing, add);
     return names;

@@ -6,13 +6,10 @@ namespace perfscope {
 
 namespace {
 
-RowSet samplesOfAllTime(const Scope& scope, const std::string& filter,
-                        const std::stop_token& stop) {
-    // Where the tabs want the very same samples, they are found once.
-    if (!scope.selection.range && filter == scope.selection.filter) {
-        return scope.samples(stop);
-    }
-    return selectSamples(scope.profile, {.event = scope.selection.event, .filter = filter}, stop);
+RowSet samplesOfAllTime(const Scope& scope, bool isFiltered, const std::stop_token& stop) {
+    Selection selection = isFiltered ? scope.selection : Selection{scope.selection.event};
+    selection.range.reset();
+    return scope.rows(scope.trace().sampleRows(), selection, stop);
 }
 
 } // namespace
@@ -34,13 +31,12 @@ void TimelineModel::refresh() {
                 next->hasCommands = commands;
                 next->event = scope.selection.event;
                 next->ofEvent = std::make_shared<TrackIndex>(
-                    trace, samplesOfAllTime(scope, {}, stop), stop, commands);
+                    trace, samplesOfAllTime(scope, false, stop), stop, commands);
             }
-            const std::string& filter = scope.selection.filter;
-            next->matches = filter.empty()
+            next->matches = !scope.selection.isFiltered()
                                 ? next->ofEvent
                                 : std::make_shared<TrackIndex>(
-                                      trace, samplesOfAllTime(scope, filter, stop), stop, commands);
+                                      trace, samplesOfAllTime(scope, true, stop), stop, commands);
             return next;
         },
         [this](std::shared_ptr<const Indexes> next) {
@@ -69,9 +65,9 @@ void HighlightModel::refresh() {
     query(
         [function = *session().currentFunction(), commands = hasCommands()](
             const Scope& scope, const std::stop_token& stop) {
-            const auto samples = samplesInFunction(
-                scope.profile, samplesOfAllTime(scope, scope.selection.filter, stop),
-                function.label, function.binary, stop);
+            const auto samples =
+                samplesInFunction(scope.profile, samplesOfAllTime(scope, true, stop),
+                                  function.label, function.binary, stop);
             return std::make_shared<const TrackIndex>(*scope.profile.trace, samples, stop,
                                                       commands);
         },

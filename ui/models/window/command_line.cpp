@@ -44,6 +44,9 @@ void addLoadOptions(TableCommand& command, const LoadOptions& options) {
     command.add("--vmlinux", absoluteArgument(options.symbols.vmlinux));
     command.add("--buildid-dir", absoluteArgument(options.symbols.buildIdDirectory));
     command.words.emplace_back(options.recordedHere ? "--recorded-here" : "");
+    for (const PairRequest& pair : options.pairs) {
+        command.add("--pair", pair.text());
+    }
     if (!options.symbols.located.empty()) {
         command.omitted.emplace_back("the located binaries");
     }
@@ -85,6 +88,7 @@ std::string commandLine(const Session& session, TableCommand& command) {
                                 : "");
     command.add("--time", selection.range ? formatTimeRange(*selection.range) : "");
     command.add("--filter", selection.filter);
+    command.add("--within", selection.within);
     if (command.takesTransforms) {
         addShape(command, trace, session.shape());
     }
@@ -95,7 +99,12 @@ std::string commandLine(const Session& session, TableCommand& command) {
                                       : "");
         command.add("--baseline-time",
                     baseline->selection.range ? formatTimeRange(*baseline->selection.range) : "");
-        command.add("--compare", session.compareBy() == CompareBy::Absolute ? "absolute" : "");
+        const bool hasOwnSpans = baseline->selection.within != selection.within;
+        command.add("--baseline-within", hasOwnSpans ? baseline->selection.within : "");
+        command.add("--compare",
+                    session.compareBy() == (hasOwnSpans ? CompareBy::PerSpan : CompareBy::Share)
+                        ? ""
+                        : std::string(kCompareByNames[indexOf(session.compareBy())]));
     }
     addLoadOptions(command, session.source()->options());
     std::string line = "perfscope";

@@ -11,6 +11,7 @@
 #include <QMargins>
 #include <QShortcut>
 #include <QSizePolicy>
+#include <QStandardItemModel>
 
 #include <array>
 
@@ -178,12 +179,18 @@ ShapeBar::ShapeBar(Session& session, QWidget* parent)
     compareBy->setToolTip(
         tr("Shares suit recordings of different length. "
            "Absolute costs suit two runs of the same work."));
-    compareBy->addItems({tr("Compare shares"), tr("Compare absolute costs")});
+    compareBy->addItems(
+        {tr("Compare shares"), tr("Compare absolute costs"), tr("Compare each span")});
     const auto follow = [compareBy, &session] {
+        const bool hasSpans =
+            session.compareBy() == CompareBy::PerSpan || !session.selection().within.empty();
+        qobject_cast<QStandardItemModel*>(compareBy->model())
+            ->item(static_cast<int>(CompareBy::PerSpan))
+            ->setEnabled(hasSpans);
         compareBy->setCurrentIndex(static_cast<int>(session.compareBy()));
     };
     follow();
-    session.onChange(Change::Baseline, compareBy, follow);
+    session.onChange(Change::Baseline | Change::Filter, compareBy, follow);
     connect(compareBy, &QComboBox::currentIndexChanged, &session,
             [&session](int index) { session.setCompareBy(static_cast<CompareBy>(index)); });
     controlRow(comparison_)->setContentsMargins({});

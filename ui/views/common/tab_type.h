@@ -22,8 +22,8 @@ struct TabType {
     std::string recordHint;
     /// The deepest naming that changes its picture, which is what `render` waits for.
     NameDepth needs = NameDepth::Lines;
-    /// Shown in place of the first tab when no view was asked for.
-    bool opensFirst = false;
+    /// Whether it is shown in place of the first tab when no view was asked for. May be empty.
+    std::function<bool(const Trace&)> opensFirst;
     /// Called when the tab is first shown. The widget is destroyed before its trace is closed.
     std::function<QWidget*(Session&, QWidget* parent)> create;
 

@@ -111,7 +111,7 @@ const Registration<TabType> kDispatchTab{{
     .recordHint = "perf record -a -e sched:sched_switch,vpa_dtl/dtl_all/ -c 10000000, on a "
                   "shared-processor POWER partition",
     .needs = NameDepth::Symbols,
-    .opensFirst = true,
+    .opensFirst = [](const Trace&) { return true; },
     .create = createTab<DispatchTab>,
 }};
 

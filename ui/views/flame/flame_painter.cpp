@@ -1,5 +1,6 @@
 #include "ui/views/flame/flame_painter.h"
 
+#include "core/query/colors/palette.h"
 #include "ui/models/qt_text.h"
 #include "ui/views/common/theme.h"
 
@@ -24,16 +25,10 @@ constexpr double kFadeOfInlined = 0.35;
 
 /// A shade of the colour of a kind of cost, which tells neighbours apart.
 QColor colorOfKind(CostKind kind, Label label = {}) {
-    constexpr std::size_t kOrange = 1;
-    constexpr std::size_t kBlue = 0;
     constexpr std::size_t kShades = 5;
     constexpr double kShadeStep = 0.07;
-    return mixColors(theme().category(kind == CostKind::OnCpu ? kOrange : kBlue), Qt::white,
+    return mixColors(theme().category(kCategoryOfCostKind[indexOf(kind)]), Qt::white,
                      kShadeStep * static_cast<double>(indexOf(label) % kShades + 1));
-}
-
-bool hasWaits(const FlameGraph& graph) {
-    return graph.boxes().front().total.offCpu != 0;
 }
 
 class BoxPainter {
@@ -44,7 +39,8 @@ public:
           graph_(*model.graph()),
           geometry_(geometry),
           theme_(theme()),
-          metrics_(painter.fontMetrics()) {}
+          metrics_(painter.fontMetrics()),
+          kinds_(graph_.costs().baseline() == nullptr ? graph_.kinds() : std::vector<CostKind>()) {}
 
     void paint(const FlameBox& box) {
         const QRect whole = geometry_.rectOf(box);
@@ -54,10 +50,12 @@ public:
         const QRect rect = whole.adjusted(0, 0, whole.width() >= kNarrowestWithSeam ? -1 : 0, -1);
         const QColor color = emphasized(box, colorOf(box));
         painter_.fillRect(rect, color);
-        if (showsKinds() && box.total.offCpu != 0 && box.total.offCpu != box.total.current) {
-            const int running = qRound(rect.width() * (1 - box.offCpuShare()));
-            painter_.fillRect(rect.adjusted(running, 0, 0, 0),
-                              emphasized(box, colorOfKind(CostKind::OffCpu, box.label)));
+        std::uint64_t reached = 0;
+        for (const CostKind kind : kinds_) {
+            const int left = qRound(rect.width() * fractionOf(reached, box.total.current));
+            painter_.fillRect(rect.adjusted(left, 0, 0, 0),
+                              emphasized(box, colorOfKind(kind, box.label)));
+            reached += box.total.of(kind);
         }
         if (!box.isRoot()) {
             mark(box, rect);
@@ -79,16 +77,13 @@ public:
     }
 
 private:
-    bool showsKinds() const { return graph_.costs().baseline() == nullptr && hasWaits(graph_); }
-
     QColor colorOf(const FlameBox& box) const {
         const CallLabels& labels = graph_.labels();
         if (graph_.costs().baseline() != nullptr) {
             return theme_.diverging(graph_.changeOf(box, model_.compareBy()).strength());
         }
-        if (showsKinds()) {
-            const bool onlyWaits = box.total.offCpu == box.total.current;
-            return colorOfKind(onlyWaits ? CostKind::OffCpu : CostKind::OnCpu, box.label);
+        if (!kinds_.empty()) {
+            return colorOfKind(kinds_.front(), box.label);
         }
         if (box.isRoot() || labels.function(box.label) == nullptr) {
             return theme_.grid;
@@ -146,6 +141,8 @@ private:
     const FlameGeometry& geometry_;
     const Theme& theme_;
     QFontMetrics metrics_;
+    /// Where there are any, each box is divided among them from left to right.
+    std::vector<CostKind> kinds_;
 };
 
 } // namespace
@@ -185,11 +182,11 @@ std::vector<ColorKeyEntry> flameColorKey(const FlameGraph& graph) {
                 {theme().diverging(kTwofold), QObject::tr("doubled")},
                 {theme().diverging(1), QObject::tr("new")}};
     }
-    if (hasWaits(graph)) {
-        return {{colorOfKind(CostKind::OnCpu), QObject::tr("on CPU")},
-                {colorOfKind(CostKind::OffCpu), QObject::tr("off CPU")}};
+    std::vector<ColorKeyEntry> entries;
+    for (const CostKind kind : graph.kinds()) {
+        entries.push_back({colorOfKind(kind), toQString(graph.titleOf(kind))});
     }
-    return {};
+    return entries;
 }
 
 } // namespace perfscope

@@ -2,6 +2,7 @@
 
 #include "core/decoders/offcpu/offcpu_samples.h"
 #include "core/query/describe.h"
+#include "core/query/spans/span_tables.h"
 #include "core/query/waits/wait_description.h"
 #include "core/query/waits/wait_tables.h"
 #include "core/query/waits/wait_weightings.h"
@@ -13,6 +14,7 @@
 #include "ui/views/common/tab_type.h"
 #include "ui/views/common/theme.h"
 #include "ui/views/common/widgets.h"
+#include "ui/views/spans/futex_view.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -37,13 +39,18 @@ bool hasBlockingStacks(const Trace& trace) {
     return event && trace.events[*event].carries(SampleBit::Callchain);
 }
 
+QString whyNoWaits(const Trace& trace) {
+    if (trace.span.duration() == 0) {
+        return "The program only slept or waited while perf was recording. No thread ran, so the "
+               "trace does not even say how long that was.";
+    }
+    return trace.decoded.schedule && trace.decoded.schedule->sources.missesCpus
+               ? "Only some CPUs were recorded, so no time is known to have been a wait."
+               : "No waits in the selection.";
+}
+
 NamedView* viewOfWaits(Session& session, const QString& title, const char* name) {
-    return new NamedView(session, title, name,
-                         session.trace().span.duration() == 0
-                             ? "No thread ran or switched while perf was recording, so the trace "
-                               "does not even say how long that was."
-                             : "No waits in the selection.",
-                         kWaitChanges);
+    return new NamedView(session, title, name, whyNoWaits(session.trace()), kWaitChanges);
 }
 
 const Registration<TabType> offCpuTab({
@@ -86,6 +93,10 @@ OffCpuTab::OffCpuTab(Session& session, QWidget* parent)
       threads_(viewOfWaits(session, "Waits by thread", "waits-by-thread")),
       longest_(viewOfWaits(session, "Longest waits", "longest-waits")),
       wakers_(new ResultView(session, "Chain of wakers")),
+      pairs_(new NamedView(session, "Who wakes whom", "who-wakes-whom",
+                           "No wake-ups in the selection.", kWaitChanges)),
+      runs_(new NamedView(session, "Longest runs", "longest-runs",
+                          "No thread ran in the selection.", kWaitChanges)),
       histogram_(new HistogramChart("Length of wait", Unit::Nanoseconds, "Waits", this)),
       headline_(new ElidedLabel(this)),
       caveat_(new ElidedLabel(this)),
@@ -111,7 +122,11 @@ OffCpuTab::OffCpuTab(Session& session, QWidget* parent)
     const auto* schedule = session.trace().decoded.schedule.get();
     pageBar_->setTabVisible(Longest, schedule != nullptr);
     pageBar_->setTabVisible(Wakers, schedule != nullptr && schedule->sources.wakeups);
-    showPage(hasBlockingStacks(session.trace()) ? Stacks : Threads);
+    pageBar_->setTabVisible(Pairs, pageBar_->isTabVisible(Wakers));
+    pageBar_->setTabVisible(Runs, schedule != nullptr && schedule->sources.hasSwitches());
+    pageBar_->setTabVisible(Futexes, hasFutexWaits(session.trace()));
+    const bool missesCpus = schedule != nullptr && schedule->sources.missesCpus;
+    showPage(hasBlockingStacks(session.trace()) && !missesCpus ? Stacks : Threads);
     showChain();
     activateWhileShown(summary_, *this);
     activateWhileShown(lengths_, *histogram_);
@@ -119,11 +134,14 @@ OffCpuTab::OffCpuTab(Session& session, QWidget* parent)
 
 void OffCpuTab::layOut() {
     constexpr int kMargin = 6;
-    for (const auto& [title, view] :
-         std::initializer_list<std::pair<const char*, ResultView*>>{{"By stack", stacks_},
-                                                                    {"By thread", threads_},
-                                                                    {"Longest", longest_},
-                                                                    {"Wakers", wakers_}}) {
+    for (const auto& [title, view] : std::initializer_list<std::pair<const char*, ResultView*>>{
+             {"By stack", stacks_},
+             {"By thread", threads_},
+             {"Longest", longest_},
+             {"Wakers", wakers_},
+             {"Who wakes whom", pairs_},
+             {"Runs", runs_},
+             {"By futex", makeFutexView(session_)}}) {
         pageBar_->addTab(title);
         pages_->addWidget(view);
     }
@@ -161,7 +179,7 @@ void OffCpuTab::connectTables() {
             [this](std::size_t row) { session_.reveal(*threads_->linkOf(row).moment); });
     connect(threads_, &ResultView::rowActivated, this,
             [this](std::size_t row) { session_.addFilter(threads_->linkOf(row).filter); });
-    for (ResultView* view : std::array<ResultView*, 2>{longest_, wakers_}) {
+    for (ResultView* view : std::array<ResultView*, 4>{longest_, wakers_, pairs_, runs_}) {
         connect(view, &ResultView::rowChosen, this,
                 [this, view](std::size_t row) { revealPlace(session_, view->linkOf(row)); });
     }
@@ -185,7 +203,7 @@ void OffCpuTab::showPage(Page page) {
     pages_->setCurrentIndex(page);
     // The table of thread states needs the whole width.
     const auto* schedule = session_.trace().decoded.schedule.get();
-    histogram_->setVisible(schedule != nullptr &&
+    histogram_->setVisible(schedule != nullptr && page < Pairs &&
                            (page != Threads || !schedule->sources.hasSwitches()));
 }
 
@@ -209,6 +227,7 @@ void OffCpuTab::showHistogram() {
         const auto state = static_cast<ThreadState>(index);
         series.push_back({toQString(stateName(state)), theme().of(tintOfState(state))});
     }
+    series[indexOf(ThreadState::Unknown)] = {"Blocked or queued", theme().neutral};
     const Distribution& lengths = lengths_.result();
     histogram_->setData(lengths.histogram, lengths.summary,
                         lengths.summary.count > 0 ? std::move(series) : std::vector<ChartSeries>());

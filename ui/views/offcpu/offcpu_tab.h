@@ -26,7 +26,7 @@ class OffCpuTab : public QWidget {
     Q_OBJECT
 
 public:
-    enum Page { Stacks, Threads, Longest, Wakers };
+    enum Page { Stacks, Threads, Longest, Wakers, Pairs, Runs, Futexes };
 
     OffCpuTab(Session& session, QWidget* parent);
 
@@ -51,6 +51,8 @@ private:
     NamedView* threads_;
     NamedView* longest_;
     ResultView* wakers_;
+    NamedView* pairs_;
+    NamedView* runs_;
     HistogramChart* histogram_;
     ElidedLabel* headline_;
     ElidedLabel* caveat_;

@@ -56,7 +56,9 @@ RecordChoices RecordForm::choices() const {
             .command = command_->text(),
             .pid = chosen.isEmpty() ? 0 : chosen.front().data(Qt::UserRole).toInt(),
             .folder = folder_->text(),
-            .fileName = fileName_->text()};
+            .fileName = fileName_->text(),
+            .function = function_->text(),
+            .functionFile = functionFile_->text()};
 }
 
 void RecordForm::addTargetRows(const RecordChoices& choices) {
@@ -137,6 +139,19 @@ void RecordForm::addPresetRows(const RecordChoices& choices) {
     }
     rows_->addRow(tr("Preset:"), list);
     connect(&presets_, &QButtonGroup::idToggled, this, &RecordForm::changed);
+
+    function_ = makeLineEdit("recordFunction", choices.function, tr("Its name"));
+    functionFile_ = makeLineEdit("recordFunctionFile", choices.functionFile,
+                                 tr("Its library, unless it is in the program"));
+    functionFile_->setAccessibleName(tr("The file that holds the function"));
+    functionRow_ = packed<QHBoxLayout>({function_, functionFile_});
+    addRow(tr("F&unction:"), functionRow_, function_);
+    const auto showFunction = [this] {
+        rows_->setRowVisible(functionRow_,
+                             presets_.checkedId() == static_cast<int>(RecordPreset::Function));
+    };
+    connect(&presets_, &QButtonGroup::idToggled, this, showFunction);
+    showFunction();
 
     unwinding_ = new QComboBox;
     unwinding_->addItems({tr("Frame pointers: cheap, for code built with -fno-omit-frame-pointer"),

@@ -46,6 +46,9 @@ private:
     QSortFilterProxyModel foundProcesses_;
     QWidget* commandRow_ = nullptr;
     QWidget* processRow_ = nullptr;
+    QWidget* functionRow_ = nullptr;
+    QLineEdit* function_ = nullptr;
+    QLineEdit* functionFile_ = nullptr;
     QLineEdit* command_ = nullptr;
     QTreeView* processes_ = nullptr;
     QComboBox* unwinding_ = nullptr;

@@ -82,7 +82,7 @@ class LaneProvider {
 public:
     virtual ~LaneProvider() = default;
 
-    /// CPUs and threads that should have a track even without samples.
+    /// The tracks that should be there even without samples.
     virtual std::vector<TrackKey> tracks() const { return {}; }
 
     /// In pixels; 0 where the track has no such lane. Asked of every track at each layout.
@@ -98,7 +98,8 @@ public:
 
     virtual std::vector<LegendEntry> legend() const { return {}; }
 
-    /// Adds its own choices to the Tracks menu, once. They call `changed` to have it repainted.
+    /// Adds its own choices to the Tracks menu, once. They call `changed` to have its tracks
+    /// laid out and painted again.
     virtual void addOptions(QMenu& /*menu*/, const std::function<void()>& /*changed*/) const {}
 
     /// Painted over the tracks at every repaint, which each move of the pointer causes.

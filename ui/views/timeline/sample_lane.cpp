@@ -44,7 +44,8 @@ TrackKey scaleOf(const Trace& trace, TrackKey track) {
 /// The colours of one layer's samples.
 class SampleColors {
 public:
-    SampleColors(const Trace& trace, TrackKey track, double fade) : trace_(trace) {
+    SampleColors(const Trace& trace, TrackKey track, double fade, bool isByEvent)
+        : trace_(trace), isByEvent_(isByEvent) {
         const Theme& colors = theme();
         const auto faded = [&](const QColor& color) {
             return mixColors(color, colors.background, fade).rgb();
@@ -65,7 +66,14 @@ public:
     /// In a loop of its own, where the processor can overlap the cache misses.
     std::vector<QRgb> of(const SampleColumns& columns) const {
         std::vector<QRgb> colors(columns.size(), uniform_.value_or(neutral_));
-        if (uniform_) {
+        if (isByEvent_) {
+            std::ranges::transform(
+                columns.middleValues(trace_.samples.event, EventId{}), colors.begin(),
+                [this](EventId event) {
+                    return ofThreads_[indexOf(trace_.wholeOf(event)) % ofThreads_.size()];
+                });
+        }
+        if (uniform_ || isByEvent_) {
             return colors;
         }
         const std::vector<TaskId> tasks = columns.middleValues(trace_.samples.task, kNoTask);
@@ -84,10 +92,18 @@ private:
     }
 
     const Trace& trace_;
+    bool isByEvent_ = false;
     std::array<QRgb, Theme::kCategoryCount> ofThreads_{};
     QRgb neutral_ = 0;
     std::optional<QRgb> uniform_;
 };
+
+bool showsSeveralEvents(const Session& session) {
+    return !session.selection().event &&
+           std::ranges::count_if(session.trace().events, [](const Event& event) {
+               return event.sampleCount > 0 && !event.whole;
+           }) > 1;
+}
 
 std::string leafLabel(const Profile& profile, SampleIndex sample) {
     const std::optional<FrameId> frame = profile.trace->leafFrame(sample);
@@ -158,8 +174,8 @@ QColor filteredOutColor() {
     return theme().grid;
 }
 
-int SampleLane::height(TrackKey /*track*/) const {
-    return kSampleLaneHeight;
+int SampleLane::height(TrackKey track) const {
+    return track.canHaveSamples() ? kSampleLaneHeight : 0;
 }
 
 SampleLane::Prepared SampleLane::count(TrackKey track, std::span<const SampleIndex> edges) const {
@@ -216,7 +232,7 @@ void SampleLane::paintLayer(const LaneContext& lane, const Prepared& track, cons
     const double fade = highlight_.index() != nullptr ? kFadeBehindHighlight : 0;
     const std::vector<QRgb> colors =
         (layer.role == Layer::Role::Matches
-             ? SampleColors(trace, lane.track, fade)
+             ? SampleColors(trace, lane.track, fade, showsSeveralEvents(lane.session))
              : SampleColors(trace, layer.role == Layer::Role::Highlight ? theme().match
                                                                         : filteredOutColor()))
             .of(layer.columns);
@@ -316,6 +332,15 @@ std::vector<LegendEntry> SampleLane::legend() const {
     }
     if (model_.indexes() == nullptr) {
         return entries;
+    }
+    if (const Session& session = model_.session(); showsSeveralEvents(session)) {
+        const std::vector<EventId> events = sampledEvents(session.trace());
+        for (const EventId event :
+             std::span(events).first(std::min(events.size(), Theme::kCategoryCount))) {
+            entries.push_back({toQString(session.trace().events[event].name),
+                               theme().category(indexOf(event)), Qt::SolidPattern,
+                               "Where samples crowd, a column has the colour of one of them"});
+        }
     }
     if (model_.indexes()->isFiltered()) {
         entries.push_back({"filtered out", filteredOutColor(), Qt::SolidPattern,

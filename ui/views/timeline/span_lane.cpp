@@ -18,27 +18,28 @@ namespace perfscope {
 namespace {
 
 /// A saw-toothed edge, as of torn paper. `inward` is 1 at a left end and -1 at a right one.
-void paintTornEdge(LaneCanvas& canvas, int x, int inward) {
+void paintTornEdge(LaneCanvas& canvas, QRect box, int inward) {
+    const int x = inward > 0 ? box.left() : box.left() + box.width();
     constexpr int kToothDepth = 3;
     const QRgb background = theme().background.rgb();
-    for (int y = 0; y < canvas.height(); ++y) {
+    for (int y = box.top(); y <= box.bottom(); ++y) {
         const int depth = 1 + std::abs(y % (2 * kToothDepth) - kToothDepth);
         canvas.fill(inward > 0 ? x : x - depth, y, depth, 1, background);
     }
 }
 
 /// Hatches a span in which records were lost, and notches each end that was not recorded.
-void paintDoubts(LaneCanvas& canvas, const TimeScale& scale, TimeRange range, SpanDoubts doubts) {
+void paintDoubts(LaneCanvas& canvas, const TimeScale& scale, const SpanSlice& slice, QRect box) {
     constexpr int kNarrowestTorn = 10;
-    const QRect box = canvas.boxOf(range);
+    const auto& [range, tint, label, doubts] = slice;
     if (doubts.lost) {
         canvas.hatch(box, theme().bad.rgb());
     } else if (box.width() >= kNarrowestTorn) {
         if (doubts.openBegin && range.begin >= scale.window.begin) {
-            paintTornEdge(canvas, box.left(), 1);
+            paintTornEdge(canvas, box, 1);
         }
         if (doubts.openEnd && range.end <= scale.window.end) {
-            paintTornEdge(canvas, box.left() + box.width(), -1);
+            paintTornEdge(canvas, box, -1);
         }
     }
 }
@@ -76,10 +77,10 @@ public:
     std::vector<TrackKey> tracks() const override { return shown_->tracks; }
 
     int height(TrackKey track) const override {
-        constexpr int kHeight = 16;
-        return (track.kind == TrackKind::Process ? !threadsOf(track.process()).empty() : has(track))
-                   ? kHeight
-                   : 0;
+        if (track.kind == TrackKind::Process) {
+            return shown_->isOfOperations || threadsOf(track.process()).empty() ? 0 : kLevelHeight;
+        }
+        return has(track) ? levelHeight(track) * static_cast<int>(shown_->levelCount(track)) : 0;
     }
 
     void paint(const LaneContext& lane, LaneCanvas& canvas) const override {
@@ -92,8 +93,11 @@ public:
             canvas.stack(coverage, colors());
             return;
         }
-        paintShares(lane, canvas);
-        paintWideSpans(lane, canvas);
+        for (TrackLevel level{lane.track}; level.level < shown_->levelCount(lane.track);
+             ++level.level) {
+            paintShares(lane, level, canvas);
+            paintWideSpans(lane, level, canvas);
+        }
     }
 
     std::optional<LaneHit> hit(const LaneContext& lane, QPoint point) const override {
@@ -102,7 +106,12 @@ public:
         if (lane.track.kind == TrackKind::Process) {
             return hitProcess(lane.track.process(), lane.scale.timeAt(point.x()));
         }
-        const SpanIndex& spans = shown_->spansOf(lane.track);
+        const TrackLevel level{lane.track,
+                               static_cast<std::size_t>(point.y() / levelHeight(lane.track))};
+        if (shown_->isOfOperations) {
+            return hitOperation(lane, level, point.x());
+        }
+        const SpanIndex& spans = shown_->spansOf(level);
         const TimeRange column = lane.scale.around(point.x(), 0);
         const std::size_t first = spans.firstEndingAfter(column.begin, 0);
         const std::size_t last = spans.firstEndingAfter(column.end - 1, first);
@@ -119,14 +128,7 @@ public:
                           ? position
                           : longest;
         }
-        const SpanDetails details = shown_->describe(lane.profile, lane.track, longest);
-        LaneHit found{toQString(details.title), details.rows, details.sample, details.range};
-        if (details.moment) {
-            found.action = [details](Session& session) {
-                choosePlace(session, details, {{details.title, details.rows}});
-            };
-        }
-        return found;
+        return hitSpan(lane, level, longest);
     }
 
     std::vector<LegendEntry> legend() const override {
@@ -163,9 +165,30 @@ public:
             paintArrows(overlay, shown_->arrowsTo(wait->thread, wait->range.begin, true),
                         theme().text);
         }
+        if (const std::optional<Moment>& moment = overlay.session.moment();
+            moment && moment->span) {
+            paintPath(overlay, *moment->span);
+        }
     }
 
 private:
+    static constexpr int kLevelHeight = 16;
+
+    /// Many levels get thinner.
+    int levelHeight(TrackKey track) const {
+        constexpr int kUsualTallest = 6 * kLevelHeight;
+        constexpr int kThinnest = 3;
+        return std::clamp(kUsualTallest / static_cast<int>(shown_->levelCount(track)), kThinnest,
+                          kLevelHeight);
+    }
+
+    /// Its rows of pixels in the lane.
+    QRect stripOf(TrackLevel level) const {
+        const int height = levelHeight(level);
+        return {0, static_cast<int>(level.level) * height, 0,
+                height - (shown_->levelCount(level) > 1 ? 1 : 0)};
+    }
+
     bool has(TrackKey track) const { return std::ranges::binary_search(shown_->tracks, track); }
 
     /// Those that the lane of a process sums. Each costs a pass over the columns.
@@ -195,23 +218,27 @@ private:
         Coverage sum{count, std::vector<Nanoseconds>((edges.size() - 1) * count)};
         for (const ThreadId thread : threadsOf(process)) {
             std::ranges::transform(
-                sum.times, shown_->spansOf(TrackKey::ofThread(thread)).coverage(edges).times,
+                sum.times, shown_->spansOf({TrackKey::ofThread(thread)}).coverage(edges).times,
                 sum.times.begin(), std::plus());
         }
         return sum;
     }
 
-    void paintShares(const LaneContext& lane, LaneCanvas& canvas) const {
+    void paintShares(const LaneContext& lane, TrackLevel level, LaneCanvas& canvas) const {
         constexpr int kSmoothedPixels = 3;
-        const SpanIndex& spans = shown_->spansOf(lane.track);
+        const SpanIndex& spans = shown_->spansOf(level);
+        if (shown_->tintsEachSpan) {
+            paintFirstCategory(level, canvas);
+            if (!std::ranges::any_of(shown_->categories, &SpanCategory::isLost)) {
+                return;
+            }
+        }
         const std::size_t first = spans.firstEndingAfter(lane.scale.window.begin, 0);
         const bool isCrowded = 2 * (spans.firstEndingAfter(lane.scale.window.end, first) - first) >
                                kSmoothedPixels * canvas.edges().size();
         const int step = shown_->smoothsShares && isCrowded ? kSmoothedPixels : 1;
         const Coverage coverage = spans.coverage(canvas.barEdges(step));
-        if (shown_->tintsEachSpan) {
-            paintFirstCategory(lane, canvas, coverage);
-        } else {
+        if (!shown_->tintsEachSpan) {
             canvas.stack(
                 coverage, colors(),
                 shown_->smoothsShares ? LaneCanvas::Slivers::Rounded : LaneCanvas::Slivers::Shown,
@@ -226,47 +253,82 @@ private:
         }
     }
 
-    /// A column is as high as its share, in the colour of its first span.
-    void paintFirstCategory(const LaneContext& lane, LaneCanvas& canvas,
-                            const Coverage& coverage) const {
-        const SpanIndex& spans = shown_->spansOf(lane.track);
+    /// A column is as high as its share, in the colour of one of its spans.
+    void paintFirstCategory(TrackLevel level, LaneCanvas& canvas) const {
         const std::span<const Nanoseconds> edges = canvas.edges();
+        const QRect strip = stripOf(level);
+        const int least = std::max(shown_->isOfOperations ? strip.height() / 3 : 0, 2);
         const Theme& colors = theme();
-        std::size_t position = 0;
-        for (int x = 0; x < canvas.width(); ++x) {
-            if (const Nanoseconds time = coverage.of(x).front(); time > 0) {
-                for (position = spans.firstEndingAfter(edges[x], position);
-                     spans[position].category != 0; ++position) {
+        for (const auto& [x, time, position] : shown_->spansOf(level).busyColumns(edges)) {
+            const int height =
+                std::clamp(qRound(fractionOf(time, edges[x + 1] - edges[x]) * strip.height()),
+                           least, std::max(least, strip.height()));
+            canvas.fill(static_cast<int>(x), strip.bottom() + 1 - height, 1, height,
+                        colors.of(shown_->tintOf(level, position)).rgb());
+        }
+    }
+
+    void paintWideSpans(const LaneContext& lane, TrackLevel level, LaneCanvas& canvas) const {
+        constexpr std::size_t kNarrowest = 3;
+        constexpr int kThinnestLabelled = 11;
+        const SpanIndex& spans = shown_->spansOf(level);
+        const std::span<const Nanoseconds> edges = canvas.edges();
+        const Nanoseconds shortest = (edges.back() - edges.front()) / edges.size() * kNarrowest;
+        const QRect strip = stripOf(level);
+        const Theme& colors = theme();
+        for (const std::size_t position : spans.longerThan(shortest, edges)) {
+            const int pixels = strip.height() < kThinnestLabelled
+                                   ? 0
+                                   : canvas.boxOf(spans[position].range).width();
+            for (const SpanSlice& slice : shown_->slicesOf(lane.profile, level, position, pixels)) {
+                if (slice.range.overlap(lane.scale.window) == 0) {
+                    continue;
                 }
-                const int height = std::max(
-                    2, qRound(static_cast<double>(time) /
-                              static_cast<double>(edges[x + 1] - edges[x]) * canvas.height()));
-                canvas.fill(x, canvas.height() - height, 1, height,
-                            colors.of(shown_->tintOf(lane.track, position)).rgb());
+                const QRect columns = canvas.boxOf(slice.range);
+                const QRect box(columns.x(), strip.y(), columns.width(), strip.height());
+                if (shown_->isOfOperations) {
+                    // Without a gap on each side it would merge with short neighbours of its own
+                    // colour.
+                    canvas.fill(box.x() - 1, box.y(), box.width() + 1, box.height(),
+                                colors.background.rgb());
+                }
+                if (slice.tint) {
+                    canvas.slice(box, colors.of(*slice.tint).rgb(),
+                                 LaneCanvas::fitsLabel(box) ? toQString(slice.label) : QString());
+                }
+                paintDoubts(canvas, lane.scale, slice, box);
             }
         }
     }
 
-    void paintWideSpans(const LaneContext& lane, LaneCanvas& canvas) const {
-        constexpr std::size_t kNarrowest = 3;
-        const SpanIndex& spans = shown_->spansOf(lane.track);
-        const std::span<const Nanoseconds> edges = canvas.edges();
-        const Nanoseconds shortest = (edges.back() - edges.front()) / edges.size() * kNarrowest;
-        const Theme& colors = theme();
-        for (const std::size_t position : spans.longerThan(shortest, edges)) {
-            for (const SpanSlice& slice :
-                 shown_->slicesOf(lane.profile, lane.track, position,
-                                  canvas.boxOf(spans[position].range).width())) {
-                if (slice.range.overlap(lane.scale.window) == 0) {
-                    continue;
-                }
-                if (const QRect box = canvas.boxOf(slice.range); slice.tint) {
-                    canvas.slice(box, colors.of(*slice.tint).rgb(),
-                                 LaneCanvas::fitsLabel(box) ? toQString(slice.label) : QString());
-                }
-                paintDoubts(canvas, lane.scale, slice.range, slice.doubts);
+    LaneHit hitSpan(const LaneContext& lane, TrackLevel level, std::size_t position) const {
+        const SpanDetails details = shown_->describe(lane.profile, level, position);
+        const QRect strip = stripOf(level);
+        LaneHit found{toQString(details.title),
+                      details.rows,
+                      shown_->isOfOperations ? std::nullopt : details.sample,
+                      details.range,
+                      strip.top(),
+                      strip.height()};
+        if (details.moment) {
+            found.action = [details](Session& session) {
+                choosePlace(session, details, {{details.title, details.rows}});
+            };
+        }
+        return found;
+    }
+
+    /// The longest under the pointer, or else beside it.
+    std::optional<LaneHit> hitOperation(const LaneContext& lane, TrackLevel level, int x) const {
+        for (const int reach : {0, 2}) {
+            const TimeRange near = lane.scale.around(x, reach);
+            if (const auto busy =
+                    shown_->spansOf(level).busyColumns(std::array{near.begin, near.end});
+                !busy.empty()) {
+                return hitSpan(lane, level, busy.front().position);
             }
         }
+        return std::nullopt;
     }
 
     LaneHit hitColumn(const SpanIndex& spans, TimeRange column) const {
@@ -319,11 +381,39 @@ private:
         }
     }
 
+    /// Outlines each step of the operation's critical path, and leads from one to the next.
+    void paintPath(const OverlayContext& overlay, RowIndex operation) const {
+        constexpr int kLineWidth = 2;
+        if (pathOf_ != operation) {
+            pathOf_ = operation;
+            path_ = shown_->pathOf(overlay.profile, operation);
+        }
+        std::optional<QRect> before;
+        for (const auto& [thread, range] : path_) {
+            const std::optional<QRect> lane = laneOf(overlay, thread);
+            const double left = overlay.scale.clampedXOf(range.begin);
+            if (lane && range.overlap(overlay.scale.window) > 0) {
+                overlay.painter.setPen(
+                    QPen(theme().text, kLineWidth, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+                overlay.painter.setBrush(Qt::NoBrush);
+                overlay.painter.drawRect(QRectF(
+                    left, lane->top(), overlay.scale.clampedXOf(range.end) - left, lane->height()));
+            }
+            if (lane && before && before != lane && overlay.scale.window.contains(range.begin)) {
+                paintArrow(overlay.painter, QPointF(left, before->center().y()),
+                           QPointF(left, lane->center().y()), theme().text);
+            }
+            before = lane;
+        }
+    }
+
     const TaskTable& tasks_;
     const SpanTrackType& type_;
     std::unique_ptr<SpanTracks> usual_;
     std::unique_ptr<SpanTracks> variant_;
     mutable const SpanTracks* shown_ = usual_.get();
+    mutable std::optional<RowIndex> pathOf_;
+    mutable std::vector<ThreadTime> path_;
 };
 
 } // namespace

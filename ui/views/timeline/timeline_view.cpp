@@ -89,7 +89,7 @@ TimelineView::TimelineView(Session& session, QWidget* parent)
     session.onChange(Change::CurrentSample, this, [this] { followCurrentSample(); });
     connect(&session, &Session::revealRequested, this, [this](const Moment& place) {
         viewport_->reveal(place.range);
-        tracks_->showAnyOf(tracksOfMoment(place));
+        tracks_->showAnyOf(tracksOfMoment(session_.profile(), place));
     });
 }
 
@@ -108,7 +108,9 @@ QSize TimelineView::sizeHint() const {
         !trace.eventsWhere([](const Event& event) { return event.carries(SampleBit::Cpu); })
              .empty();
     const std::size_t rows =
-        trace.tasks.threads.size() + 1 + (hasCpus ? trace.host.cpusOnline.value_or(1) : 0);
+        (trace.tasks.threads.size() + 1 + (hasCpus ? trace.host.cpusOnline.value_or(1) : 0)) *
+            (trace.decoded.pairs ? 3 : 1) +
+        (trace.decoded.counters ? trace.events.size() + 2 : 0);
     return {kWidth, static_cast<int>(std::min(kChrome + rows * kRowHeight, kTallest))};
 }
 
@@ -156,7 +158,7 @@ void TimelineView::fillTrackMenu(QMenu& menu) {
 
     connect(scene_.get(), &TrackScene::lanesArrived, &menu, [this, &menu] {
         for (const LaneProvider* provider : scene_->providers()) {
-            provider->addOptions(menu, [this] { scene_->repaint(); });
+            provider->addOptions(menu, [this] { scene_->followLanes(); });
         }
     });
 }

@@ -1,6 +1,7 @@
 // The track area's life, and its painting.
 #include "ui/views/timeline/track_area.h"
 
+#include "core/query/spans/operation.h"
 #include "ui/views/common/theme.h"
 #include "ui/views/common/widgets.h"
 #include "ui/views/timeline/time_ruler.h"
@@ -28,7 +29,10 @@ QRect outlineOf(TimeRange range, const TimeScale& scale, QRect lane) {
 
 } // namespace
 
-std::vector<TrackKey> tracksOfMoment(const Moment& moment) {
+std::vector<TrackKey> tracksOfMoment(const Profile& profile, const Moment& moment) {
+    if (moment.span) {
+        return {Operation(profile, *moment.span).track()};
+    }
     std::vector<TrackKey> tracks;
     if (moment.thread) {
         tracks.push_back(TrackKey::ofThread(*moment.thread));
@@ -212,7 +216,8 @@ void TrackArea::paintCurrent(QPainter& painter, const TrackGeometry& geometry) c
     const std::optional<Moment>& moment = session_.moment();
     const auto sampleTracks =
         sample ? tracksOfSample(session_.trace(), *sample) : std::vector<TrackKey>();
-    const auto momentTracks = moment ? tracksOfMoment(*moment) : std::vector<TrackKey>();
+    const auto momentTracks =
+        moment ? tracksOfMoment(session_.profile(), *moment) : std::vector<TrackKey>();
     const std::optional<std::size_t> focused = hasFocus() ? currentRow() : std::nullopt;
     painter.save();
     for (const std::size_t index : geometry.visibleRows()) {

@@ -89,6 +89,6 @@ private:
 };
 
 /// The tracks that a moment is marked on, its thread's first.
-std::vector<TrackKey> tracksOfMoment(const Moment& moment);
+std::vector<TrackKey> tracksOfMoment(const Profile& profile, const Moment& moment);
 
 } // namespace perfscope

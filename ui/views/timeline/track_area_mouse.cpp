@@ -43,6 +43,9 @@ LaneHit describeTrack(const TrackScene& scene, const PlacedRow& row) {
             hit.rows.push_back({"Started by", trace.tasks.label(*parent)});
         }
     }
+    if (!row.key.canHaveSamples()) {
+        return hit;
+    }
     const std::span<const SampleIndex> samples = scene.samplesOf(row.key);
     hit.rows.push_back({"Whole trace", formatCount(samples.size(), "sample")});
     if (const std::optional<TimeRange> range = scene.session().selection().range) {

@@ -11,6 +11,8 @@ namespace perfscope {
 namespace {
 
 constexpr int kSectionHeight = 19;
+/// Room for the name.
+constexpr int kLowestRow = 24;
 constexpr int kLaneSpacing = 1;
 /// Above the first lane, and below the last with the line between tracks.
 constexpr int kRowPadding = 2;
@@ -41,28 +43,37 @@ void TrackScene::makeLanes() {
         /// Outlives the providers, which point into it, if the timeline goes first.
         std::shared_ptr<const Trace> trace;
         std::vector<Lane> lanes;
-        std::vector<TrackKey> tracks;
     };
     laneRunner_.run(
         [trace = session().profile().trace](const std::stop_token& stop) {
             Made made{trace};
             for (const LaneType& type : allLaneTypes()) {
                 if (std::shared_ptr<const LaneProvider> provider = type.make(*trace, stop)) {
-                    std::ranges::copy(provider->tracks(), std::back_inserter(made.tracks));
                     made.lanes.push_back({&type, std::move(provider)});
                 }
             }
-            std::ranges::sort(made.tracks);
-            made.tracks.erase(std::ranges::unique(made.tracks).begin(), made.tracks.end());
+
             return made;
         },
         [this](Made made) {
             std::ranges::move(made.lanes, std::back_inserter(lanes_));
             std::ranges::stable_sort(lanes_, {}, [](const Lane& lane) { return lane.type->rank; });
-            tracksOfLanes_ = std::move(made.tracks);
             Q_EMIT lanesArrived();
-            collectTracks();
+            followLanes();
         });
+}
+
+void TrackScene::followLanes() {
+    tracksOfLanes_.clear();
+    for (const Lane& lane : lanes_) {
+        std::ranges::copy(lane.provider->tracks(), std::back_inserter(tracksOfLanes_));
+    }
+    std::ranges::sort(tracksOfLanes_);
+    tracksOfLanes_.erase(std::ranges::unique(tracksOfLanes_).begin(), tracksOfLanes_.end());
+    std::erase_if(arrangement_.pinned, [this](TrackKey track) {
+        return !track.canHaveSamples() && !std::ranges::binary_search(tracksOfLanes_, track);
+    });
+    collectTracks();
 }
 
 void TrackScene::collectTracks() {
@@ -101,7 +112,7 @@ void TrackScene::place(PlacedRow row) {
         });
         row.isExpanded = expanded_.contains(row.key);
         const PlacedLane last = lanesOf(row).back();
-        row.height = last.top + last.height + kRowPadding;
+        row.height = std::max(last.top + last.height + kRowPadding, kLowestRow);
         rowsByKey_.emplace_back(row.key, rows_.size());
     }
     rows_.push_back(row);

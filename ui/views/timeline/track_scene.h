@@ -73,6 +73,7 @@ public:
     /// Opens the groups around a track. Returns its row, unless the search hides it.
     std::optional<std::size_t> uncover(TrackKey track);
     /// For a lane whose own options have changed.
+    void followLanes();
     void repaint() { Q_EMIT contentChanged(); }
 
 Q_SIGNALS:

@@ -50,6 +50,7 @@ SelectionBar::SelectionBar(Session& session, QWidget* parent) : QWidget(parent),
     filter_ = new FilterEdit(session);
     row->addWidget(filter_, 1);
     range_ = addClearButton(*row, tr("Clear the time range"));
+    within_ = addClearButton(*row, tr("Clear the selected spans"));
     baseline_ = addClearButton(*row, tr("Clear the baseline"));
     back_ = addHistoryButton(Qt::LeftArrow, tr("Back"), &Session::goBack);
     forward_ = addHistoryButton(Qt::RightArrow, tr("Forward"), &Session::goForward);
@@ -63,6 +64,7 @@ SelectionBar::SelectionBar(Session& session, QWidget* parent) : QWidget(parent),
     connect(events_, &QComboBox::activated, this, &SelectionBar::chooseEvent);
     connect(weights_, &QComboBox::activated, this, &SelectionBar::chooseWeight);
     connect(range_, &QToolButton::clicked, this, [this] { session_.setRange(std::nullopt); });
+    connect(within_, &QToolButton::clicked, this, [this] { session_.setWithin({}); });
     connect(baseline_, &QToolButton::clicked, &session, &Session::clearBaseline);
     session.onChange(Change::Trace, this, [this] { listChoices(); });
     session.onChange(Change::Trace | Change::Event | Change::Weight, this,
@@ -144,6 +146,11 @@ void SelectionBar::showSelection() {
         range_->setText(tr("%1  ×").arg(describeRange(session_.trace(), *selection.range)));
         range_->setToolTip(tr("Click to select the whole trace again"));
     }
+    within_->setVisible(!selection.within.empty());
+    within_->setText(tr("Within spans  ×"));
+    within_->setToolTip(plainToolTip(
+        tr("Only what happened inside the spans with %1\nClick to select everything again")
+            .arg(toQString(selection.within))));
     const std::optional<Baseline> baseline = session_.baseline();
     baseline_->setVisible(baseline.has_value());
     if (baseline) {

@@ -33,6 +33,7 @@ private:
     QComboBox* weights_;
     FilterEdit* filter_;
     QToolButton* range_;
+    QToolButton* within_;
     QToolButton* baseline_;
     QToolButton* back_;
     QToolButton* forward_;

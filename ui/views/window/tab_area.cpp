@@ -36,7 +36,9 @@ TabArea::TabArea(Session& session, const std::string& first, QWidget* parent)
             setTabToolTip(addTab(page, toQString(type.title)), tr("Ctrl+%1").arg(types_.size()));
         }
     }
-    const auto preferred = std::ranges::find_if(types_, &TabType::opensFirst);
+    const auto preferred = std::ranges::find_if(types_, [&](const TabType* type) {
+        return type->opensFirst && type->opensFirst(session.trace());
+    });
     if (!showTab(first) && preferred != types_.end()) {
         showTab((*preferred)->name);
     }

@@ -1,5 +1,10 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(perfscope VERSION 0.1.0 DESCRIPTION "A viewer for Linux perf.data" LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "perfscope needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is GCC "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Set CXX, and configure a new build folder.")
+endif()
 
 option(BUILD_TESTING "Build the tests" ON)
 option(PERFSCOPE_WERROR "Treat compiler warnings as errors" OFF)
@@ -8,7 +13,7 @@ set(PERFSCOPE_SANITIZE "" CACHE STRING "With Clang: address (with UBSan and libF
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -18,8 +23,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Designated initializers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition
                     $<$<BOOL:${PERFSCOPE_WERROR}>:-Werror>)
-# These misfire inside the standard library when GCC optimises.
-add_compile_options("$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release,RelWithDebInfo>>:-Wno-maybe-uninitialized;-Wno-restrict>")
+# Debian's Abseil includes <ciso646>, which has a #warning.
+add_compile_options(-Wno-cpp)
+# These misfire inside the standard library and Abseil when GCC optimises.
+add_compile_options("$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release,RelWithDebInfo>>:-Wno-maybe-uninitialized;-Wno-free-nonheap-object>")
 # A unity build includes .cpp files, whose anonymous types GCC then takes for a header's.
 add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<BOOL:${CMAKE_UNITY_BUILD}>>:-Wno-subobject-linkage>)
 add_link_options(-Wl,--as-needed)

@@ -29,7 +29,7 @@ NameList wordsOf(std::string_view text) {
 std::optional<std::string_view> translate(std::span<const Translation> table,
                                           std::string_view word) {
     const auto found = std::ranges::find_if(table, [&](const Translation& entry) {
-        return std::ranges::count(wordsOf(entry.perfs), word) > 0;
+        return std::ranges::contains(wordsOf(entry.perfs), word);
     });
     return found == table.end() ? std::nullopt : std::optional(found->ours);
 }
@@ -157,7 +157,7 @@ NameList fieldsInPerf(const std::string& typed, const FieldRegistry& fields,
 
 void addNew(NameList& names, const NameList& more) {
     std::ranges::copy_if(more, std::back_inserter(names), [&](const std::string& name) {
-        return std::ranges::count(names, name) == 0;
+        return !std::ranges::contains(names, name);
     });
 }
 
@@ -165,8 +165,7 @@ std::string numberCondition(const char* field, const std::string& item) {
     const std::pair<std::string, std::string> ends = absl::StrSplit(item, absl::MaxSplits('-', 1));
     ValueRange range;
     if (!absl::SimpleAtoi(ends.first, &range.low) ||
-        !absl::SimpleAtoi(item.find('-') == std::string::npos ? ends.first : ends.second,
-                          &range.high) ||
+        !absl::SimpleAtoi(item.contains('-') ? ends.second : ends.first, &range.high) ||
         range.empty()) {
         throw UsageError(
             fmt::format("\"{}\" is not a {}. Give numbers, as in 0,2-5.", item, field));
@@ -272,7 +271,7 @@ PerfReport reportFrom(const Arguments& arguments, const FieldRegistry& fields) {
         options.children = options.children || column == "total_share";
         for (const std::string& name : names) {
             if (!column && fields.find(name) != nullptr &&
-                std::ranges::count(options.sums, name) == 0 && name != arguments.weight) {
+                !std::ranges::contains(options.sums, name) && name != arguments.weight) {
                 addNew(options.by, {name});
             }
         }

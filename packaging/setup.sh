@@ -49,10 +49,16 @@ build() {
   compile build all
 }
 
+# Clang would take the distribution's standard library, which may be older than GCC's.
+clang_library_option() {
+  echo "--gcc-install-dir=$(dirname "$(realpath "$(c++ -print-libgcc-file-name)")")"
+}
+
 # build_sanitized address|thread TARGET...
 build_sanitized() {
   export LSAN_OPTIONS=suppressions=$root/tests/leaks.supp:print_suppressions=0
-  configure "build-$1" -DPERFSCOPE_SANITIZE="$1" -DCMAKE_CXX_COMPILER=clang++-19 \
-    -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-gline-tables-only -Wno-deprecated-declarations"
+  configure "build-$1" -DPERFSCOPE_SANITIZE="$1" -DCMAKE_CXX_COMPILER=clang++-22 \
+    -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_CXX_FLAGS="$(clang_library_option) -gline-tables-only -Wno-deprecated-declarations"
   compile "build-$1" "${@:2}"
 }

@@ -79,7 +79,7 @@ void appendByteEscapes(std::string& out, std::string_view bytes) {
 
 std::size_t editDistance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> costs(to.size() + 1);
-    std::iota(costs.begin(), costs.end(), 0);
+    std::ranges::iota(costs, 0);
     for (const char letter : from) {
         std::size_t diagonal = costs[0]++;
         for (std::size_t index = 1; index <= to.size(); ++index) {
@@ -162,7 +162,7 @@ bool matchesGlob(const std::string& pattern, const std::string& text) {
 std::string shellQuoted(std::string_view word) {
     const auto isPlain = [](unsigned char byte) {
         return (byte < 0x80 && std::isalnum(byte) != 0) ||
-               std::string_view("_-+.,/:@").find(byte) != std::string_view::npos;
+               std::string_view("_-+.,/:@").contains(byte);
     };
     if (!word.empty() && std::ranges::all_of(word, isPlain)) {
         return std::string(word);

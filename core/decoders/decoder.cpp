@@ -8,7 +8,7 @@ std::vector<DecoderType> inOrderOfNeeds(std::vector<DecoderType> types) {
     std::ranges::stable_sort(types, {}, &DecoderType::gives);
     for (auto next = types.begin(); next != types.end(); ++next) {
         const auto isStillToCome = [&](Product product) {
-            return std::ranges::count(next, types.end(), product, &DecoderType::gives) > 0;
+            return std::ranges::contains(next, types.end(), product, &DecoderType::gives);
         };
         const auto ready = std::find_if(next, types.end(), [&](const DecoderType& type) {
             return std::ranges::none_of(type.needs, isStillToCome);

@@ -11,8 +11,7 @@ namespace perfscope {
 namespace {
 
 bool looksLikeAProgram(const Binary& binary) {
-    return binary.kind == BinaryKind::File &&
-           baseName(binary.path).find(".so") == std::string_view::npos;
+    return binary.kind == BinaryKind::File && !baseName(binary.path).contains(".so");
 }
 
 } // namespace

@@ -119,7 +119,7 @@ void findGaps(DecodeContext& context) {
     if (!trace.gaps.empty()) {
         extendLossesBackwards(context.recording, trace);
     }
-    trace.gaps.insert(trace.gaps.end(), throttled.begin(), throttled.end());
+    trace.gaps.append_range(throttled);
     std::ranges::stable_sort(trace.gaps, {}, [](const Gap& gap) { return gap.range.begin; });
     noteGaps(counts, trace.notices);
 }

@@ -22,7 +22,7 @@ std::optional<CoreEvent> asCoreEvent(const HostFacts& host, std::string_view nam
     std::string plain(name.substr(open + 1, close - open - 1));
     if (std::string_view modifiers = name.substr(close + 1); !modifiers.empty()) {
         modifiers.remove_prefix(modifiers.starts_with(':') ? 1 : 0);
-        plain.append(plain.find(':') == std::string::npos ? ":" : "").append(modifiers);
+        plain.append(plain.contains(':') ? "" : ":").append(modifiers);
     }
     return CoreEvent{pmu, withoutPrecision(plain)};
 }

@@ -51,7 +51,7 @@ MappingReplay::MappingReplay(DecodeContext& context)
         if (entry->second != recorded.id) {
             entry->second.clear();
         }
-        const bool isModule = recorded.path.find(".ko") != std::string::npos;
+        const bool isModule = recorded.path.contains(".ko");
         if (recorded.mode == CpuMode::Kernel &&
             (recorded.path == kKernelImageName || (recorded.path.starts_with('/') && !isModule))) {
             kernelBuildId_ = recorded.id;
@@ -100,7 +100,7 @@ void MappingReplay::mapKernelImage() {
     for (const SideBandRecord& record : context_.recording.sideBand) {
         if ((record.type != RecordType::Mmap && record.type != RecordType::Mmap2) ||
             cpuModeOf(record.misc) != CpuMode::Kernel ||
-            asText(record.body).find("[kernel.kallsyms") == std::string_view::npos) {
+            !asText(record.body).contains("[kernel.kallsyms")) {
             continue;
         }
         try {

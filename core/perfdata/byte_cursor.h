@@ -31,7 +31,7 @@ T loadInteger(const std::byte* bytes, ByteOrder order) {
     if (order == ByteOrder::native) [[likely]] {
         return value;
     }
-    return static_cast<T>(__builtin_bswap64(value) >> (64 - 8 * sizeof value));
+    return std::byteswap(value);
 }
 
 constexpr std::uint64_t bitField(std::uint64_t word, unsigned lowestBit, unsigned width) {

@@ -51,7 +51,7 @@ std::string explainForeignFile(std::string_view start) {
             return std::string(signature.explanation);
         }
     }
-    if (start.find("PERFILE2") != std::string_view::npos) {
+    if (start.contains("PERFILE2")) {
         return "other output comes before the perf.data in it. Record again with `-o FILE`, or "
                "keep messages out of the stream.";
     }

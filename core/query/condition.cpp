@@ -51,7 +51,7 @@ Condition::Condition(const FilterSyntax& syntax, const FieldRegistry& fields)
     : field_(fieldNamedBy(syntax.field, fields)),
       operator_(syntax.comparison),
       text_(syntax.value.text),
-      testsEachFunction_(field_.type == FieldType::Stack && text_.find(';') == std::string::npos) {
+      testsEachFunction_(field_.type == FieldType::Stack && !text_.contains(';')) {
     const bool isLacking = fields.find(field_.name) == nullptr;
     if (isLacking || (field_.isText() && comparesText(operator_))) {
         return;

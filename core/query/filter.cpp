@@ -39,7 +39,7 @@ struct Filter::Node {
     }
 
     void collectFields(std::vector<const Field*>& fields) const {
-        if (comparison && std::ranges::count(fields, comparison->field().name, &Field::name) == 0) {
+        if (comparison && !std::ranges::contains(fields, comparison->field().name, &Field::name)) {
             fields.push_back(&comparison->field());
         }
         for (const Node& operand : operands) {
@@ -67,7 +67,7 @@ struct Filter::Node {
         if (kind == FilterSyntax::Kind::Any) {
             appendAllBut(rows, undecided, matches);
         } else {
-            matches.insert(matches.end(), undecided.begin(), undecided.end());
+            matches.append_range(undecided);
         }
     }
 };
@@ -104,7 +104,7 @@ std::string equalityFilter(const Profile& profile, const Field& field, FieldValu
     const std::string text = field.type == FieldType::Real
                                  ? fmt::format("{}", numberOf(field.type, *value))
                                  : field.plain(profile, *value);
-    if (field.type == FieldType::Stack && text.find(';') == std::string::npos) {
+    if (field.type == FieldType::Stack && !text.contains(';')) {
         // By itself, one name would match any frame.
         return fmt::format("{0} == {1} && {0} !~ \"*;*\"", field.name, quoteForFilter(text));
     }
@@ -125,8 +125,7 @@ std::string bothFilters(std::string_view first, std::string_view second) {
         return std::string(first.empty() ? second : first);
     }
     const auto bound = [](std::string_view filter) {
-        return filter.find("||") == std::string_view::npos ? std::string(filter)
-                                                           : fmt::format("({})", filter);
+        return filter.contains("||") ? fmt::format("({})", filter) : std::string(filter);
     };
     return bound(first) + " && " + bound(second);
 }

@@ -21,7 +21,7 @@ bool isPlainNameOf(const Event& event, std::string_view name) {
     const auto endsAt = [&](std::size_t start, std::string_view separators) {
         const std::size_t end = start + name.size();
         return full.substr(start).starts_with(name) && end < full.size() &&
-               separators.find(full[end]) != std::string_view::npos;
+               separators.contains(full[end]);
     };
     const std::size_t slash = full.find('/');
     return (name.ends_with('/') && full.starts_with(name)) ||

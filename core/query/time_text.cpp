@@ -137,7 +137,7 @@ TimeRange TimeBounds::in(const Trace& trace) const {
 
 TimeBounds parseTimeBounds(std::string_view text) {
     std::optional<TimeBounds> bounds;
-    if (text.find('%') != std::string_view::npos) {
+    if (text.contains('%')) {
         bounds = parseSlices(text);
     } else {
         const auto [from, to] = splitAt(text, ',');

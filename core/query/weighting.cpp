@@ -97,8 +97,7 @@ std::vector<Weighting> weightingsFor(const Trace& trace, std::optional<EventId> 
                          [&](const Weighting& weighting) { return hasDataFor(trace, weighting); });
     for (const Field& field : trace.fields.all()) {
         if (measuresSomething(field) && (event ? field.appliesTo(*event) : field.exists()) &&
-            std::ranges::count(Registration<Weighting>::all(), field.name, &Weighting::field) ==
-                0) {
+            !std::ranges::contains(Registration<Weighting>::all(), field.name, &Weighting::field)) {
             found.push_back(weightingOfField(field));
         }
     }

@@ -8,7 +8,7 @@ namespace perfscope {
 namespace {
 
 bool isOneOf(char letter, std::string_view letters) {
-    return letters.find(letter) != std::string_view::npos;
+    return letters.contains(letter);
 }
 
 [[noreturn]] void refuseShellSyntax(char letter) {

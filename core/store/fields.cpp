@@ -16,7 +16,7 @@ constexpr std::array<std::string_view, 4> kFieldFamilies{"trace.", "mem.", "dtl.
 } // namespace
 
 bool Field::appliesTo(EventId event) const {
-    return std::ranges::find(events, event) != events.end();
+    return std::ranges::contains(events, event);
 }
 
 FieldValue Field::valueOf(const Profile& profile, RowIndex row) const {
@@ -85,7 +85,7 @@ Field FieldRegistry::require(std::string_view name) const {
         return name.starts_with(family) && name != family;
     };
     if (std::ranges::any_of(kFieldFamilies, isOfFamily) ||
-        std::ranges::count(tolerated_, name) > 0) {
+        std::ranges::contains(tolerated_, name)) {
         return {.name = std::string(name),
                 .description = "Not in this trace",
                 .read = constantField({}).read};

@@ -28,7 +28,7 @@ RowSet::Block RowSet::slice(std::size_t begin, std::size_t end,
         return listed_.subspan(begin, end - begin);
     }
     scratch.resize(end - begin);
-    std::iota(scratch.begin(), scratch.end(), static_cast<RowIndex>(first_ + begin));
+    std::ranges::iota(scratch, static_cast<RowIndex>(first_ + begin));
     return scratch;
 }
 

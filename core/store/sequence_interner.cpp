@@ -30,7 +30,7 @@ std::uint32_t hashInSlot(std::uint64_t slot) {
 } // namespace
 
 std::uint32_t SequenceInterner::Batch::add(Sequence sequence) {
-    words_.insert(words_.end(), sequence.begin(), sequence.end());
+    words_.append_range(sequence);
     ends_.push_back(static_cast<std::uint32_t>(words_.size()));
     return static_cast<std::uint32_t>(ends_.size() - 1);
 }

@@ -68,7 +68,7 @@ void addTables(Trace& trace) {
     trace.tables.push_back(std::make_unique<SamplesAsTable>(trace));
     for (const std::string_view name : {kSpansTable, kWaitsTable, kOffCpuTable, kCountersTable}) {
         if (name == kSpansTable || name == kCountersTable ||
-            std::ranges::count(trace.spanSources, name, &SpanSource::table) > 0) {
+            std::ranges::contains(trace.spanSources, name, &SpanSource::table)) {
             trace.tables.push_back(std::make_unique<SpanTable>(trace, name));
         }
     }

@@ -81,7 +81,7 @@ std::string withoutListsAt(int depth, std::string_view name,
 
 std::string shortName(std::string_view name) {
     std::string result(name);
-    if (name.size() <= kShortEnough || name.find("::") == std::string_view::npos) {
+    if (name.size() <= kShortEnough || !name.contains("::")) {
         return result;
     }
     const auto lists = argumentLists(name);

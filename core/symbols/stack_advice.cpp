@@ -282,8 +282,7 @@ std::string recordLineWith(const HostFacts& host, std::string_view callGraph) {
     // Only the first can be perf's own. One that is bundled, as in -ag, does no harm.
     const auto old = std::ranges::find_if(words, [](const std::string& word) {
         return word == "--" || word.starts_with("--call-graph") ||
-               (word.starts_with('-') && !word.starts_with("--") &&
-                word.find('g') != std::string::npos);
+               (word.starts_with('-') && !word.starts_with("--") && word.contains('g'));
     });
     if (old != words.end() && *old == "-g") {
         words.erase(old);

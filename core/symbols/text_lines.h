@@ -27,7 +27,7 @@ constexpr std::string_view withoutBlanks(std::string_view text) {
 template <typename Visit>
 void forEachRawLine(std::string_view text, Visit visit) {
     constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-    const char lineEnd = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+    const char lineEnd = text.contains('\n') ? '\n' : '\r';
     if (text.starts_with(kByteOrderMark)) {
         text.remove_prefix(kByteOrderMark.size());
     }

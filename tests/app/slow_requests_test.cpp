@@ -24,8 +24,8 @@ bool recordsInto(const std::filesystem::path& trace, std::vector<std::string> ar
 void checkThreeCauses(std::vector<std::string> traceAndOptions) {
     const auto report = [&](const std::vector<std::string>& more) {
         std::vector<std::string> arguments{"report"};
-        arguments.insert(arguments.end(), traceAndOptions.begin(), traceAndOptions.end());
-        arguments.insert(arguments.end(), more.begin(), more.end());
+        arguments.append_range(traceAndOptions);
+        arguments.append_range(more);
         return runPerfscope(arguments).out;
     };
     const auto slowest =

@@ -65,7 +65,7 @@ def deep(folder: Path, samples: float, *options: str, period_ns: int = PERIOD_NS
 
 def compilation(samples: float, period_ns: int, *options: str) -> list[str]:
     script = ('while :; do find core -name "*.cpp" | sort | '
-              f"xargs -P {CORES} -n 1 g++ -std=c++20 -O2 -I. -S -o /dev/null 2>/dev/null; done")
+              f"xargs -P {CORES} -n 1 g++ -std=c++23 -O2 -I. -S -o /dev/null 2>/dev/null; done")
     return [*sampling(period_ns, *options), "--",
             "timeout", str(cpu_seconds(samples, period_ns) / CORES), "sh", "-c", script]
 

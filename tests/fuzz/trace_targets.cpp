@@ -69,7 +69,7 @@ struct UnwindingGround {
         std::ifstream maps("/proc/self/maps");
         for (std::string line; std::getline(maps, line);) {
             const std::size_t path = line.find('/');
-            if (line.find(" r-xp ") != std::string::npos && path != std::string::npos) {
+            if (line.contains(" r-xp ") && path != std::string::npos) {
                 const Address start = std::stoull(line, nullptr, 16);
                 const Address end = std::stoull(line.substr(line.find('-') + 1), nullptr, 16);
                 const FileOffset offset =

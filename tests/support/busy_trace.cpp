@@ -31,7 +31,7 @@ DispatchWriter busyTrace(unsigned seed, std::size_t stepCount, bool withOffCpuSa
         const std::uint32_t cpu = random() % 2;
         const std::int32_t own = running[cpu];
         const auto other = static_cast<std::int32_t>(kFirstTid + random() % kThreadCount);
-        const bool otherWaits = std::ranges::count(running, other) == 0;
+        const bool otherWaits = !std::ranges::contains(running, other);
         const unsigned choice = random() % 20;
         if (choice < 8 && otherWaits) {
             writer.schedSwitch(now, cpu, own, kLeavings[random() % 3], running[cpu] = other,

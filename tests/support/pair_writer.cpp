@@ -43,7 +43,7 @@ void PairWriter::emit(const std::string& name, Where at, const std::vector<Value
         }
     }
     std::vector<Address> callchain{kUserContext};
-    callchain.insert(callchain.end(), frames.begin(), frames.end());
+    callchain.append_range(frames);
     sample({.at = at, .callchain = callchain, .raw = raw + u32(0)});
 }
 

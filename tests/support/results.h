@@ -28,8 +28,8 @@ inline std::vector<std::string> shownIn(const ResultTable& table, std::string_vi
 inline std::size_t positionWith(const ResultTable& table, std::string_view column,
                                 std::string_view part) {
     const std::vector<std::string> cells = shownIn(table, column);
-    const auto found = std::ranges::find_if(
-        cells, [&](const std::string& cell) { return cell.find(part) != std::string::npos; });
+    const auto found =
+        std::ranges::find_if(cells, [&](const std::string& cell) { return cell.contains(part); });
     if (found == cells.end()) {
         throw std::logic_error("no row has " + std::string(part));
     }

@@ -33,7 +33,7 @@ std::filesystem::path compileSubject(std::string_view source, const std::filesys
     std::filesystem::create_directories(output.parent_path());
     std::vector<std::string> command{compiler, "-O2", "-g", "-Wl,--build-id", subjectPath(source),
                                      "-o",     output};
-    command.insert(command.end(), flags.begin(), flags.end());
+    command.append_range(flags);
     mustRun(command);
     return output;
 }
@@ -43,9 +43,9 @@ std::string recordSubject(const std::filesystem::path& trace,
                           const std::vector<std::string>& command) {
     std::vector<std::string> perf{
         "perf", "record", "-N", "--no-bpf-event", "-e", "cpu-clock:u", "-F", "2000", "-o", trace};
-    perf.insert(perf.end(), options.begin(), options.end());
+    perf.append_range(options);
     perf.emplace_back("--");
-    perf.insert(perf.end(), command.begin(), command.end());
+    perf.append_range(command);
     return mustRun(perf);
 }
 

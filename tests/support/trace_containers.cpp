@@ -160,7 +160,7 @@ Profile loadBytes(std::string_view bytes, const LoadOptions& options) {
 std::vector<std::string> columnOf(const Profile& profile, std::string_view field) {
     const Field found = profile.trace->fields.require(field);
     std::vector<SampleIndex> samples(profile.trace->samples.size());
-    std::iota(samples.begin(), samples.end(), 0);
+    std::ranges::iota(samples, 0);
     std::vector<FieldValue> values(samples.size());
     found.read({profile}, samples, values);
     std::vector<std::string> cells;
@@ -173,7 +173,7 @@ std::vector<std::string> columnOf(const Profile& profile, std::string_view field
 
 bool hasNotice(const Profile& profile, std::string_view part) {
     return std::ranges::any_of(allNotices(profile), [&](const Notice& notice) {
-        return notice.describe().find(part) != std::string::npos;
+        return notice.describe().contains(part);
     });
 }
 

@@ -90,7 +90,7 @@ void Session::setShape(const StackShape& shape) {
 
 void Session::addTransform(const StackTransform& transform) {
     StackShape next = shape();
-    if (std::ranges::find(next.transforms, transform) == next.transforms.end()) {
+    if (!std::ranges::contains(next.transforms, transform)) {
         next.transforms.push_back(transform);
     }
     setShape(next);

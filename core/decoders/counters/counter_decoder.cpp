@@ -124,7 +124,7 @@ private:
                     source.fields.push_back(format.field(name));
                 }
             }
-            if (std::ranges::count(source.fields, nullptr) == 0) {
+            if (!std::ranges::contains(source.fields, nullptr)) {
                 source.values.resize(event.rowCount * source.fields.size());
                 sources_[id] = std::move(source);
                 return;
@@ -145,7 +145,7 @@ private:
             const auto& [tracepoint, fields, values] = found->second;
             const auto row =
                 std::span(values).subspan(samples.row[sample] * fields.size(), fields.size());
-            if (std::ranges::count(row, kUnreadable) > 0) {
+            if (std::ranges::contains(row, kUnreadable)) {
                 continue;
             }
             if (tracepoint->kind == CounterKind::Memory) {

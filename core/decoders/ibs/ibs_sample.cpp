@@ -30,7 +30,7 @@ void applyModel(IbsCpu& cpu, unsigned family, unsigned model) {
 std::optional<IbsCpu> IbsCpu::of(const HostFacts& host) {
     const std::string& architecture = host.architecture;
     const std::vector<std::string> cpuid = absl::StrSplit(host.cpuid, ',');
-    if ((!architecture.empty() && architecture.find("86") == std::string::npos) ||
+    if ((!architecture.empty() && !architecture.contains("86")) ||
         (!host.cpuid.empty() && cpuid[0] != "AuthenticAMD")) {
         return std::nullopt;
     }

@@ -16,8 +16,7 @@ bool namesLatencyEvent(const Trace& trace, const Event& event) {
     const auto pmu = trace.host.pmuNames.find(event.attr.type);
     const std::string name = absl::AsciiStrToLower(
         event.name + " " + (pmu == trace.host.pmuNames.end() ? "" : pmu->second));
-    return std::ranges::any_of(
-        kMarks, [&](const char* mark) { return name.find(mark) != std::string::npos; });
+    return std::ranges::any_of(kMarks, [&](const char* mark) { return name.contains(mark); });
 }
 
 } // namespace

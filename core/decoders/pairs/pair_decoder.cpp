@@ -12,7 +12,7 @@ namespace {
 /// FUTEX_WAIT, LOCK_PI, WAIT_BITSET, WAIT_REQUEUE_PI and LOCK_PI2, with any flags.
 bool isFutexWait(std::uint64_t operation) {
     constexpr std::array<std::uint64_t, 5> kWaits{0, 6, 9, 11, 13};
-    return std::ranges::count(kWaits, bitField(operation, 0, 7)) > 0;
+    return std::ranges::contains(kWaits, bitField(operation, 0, 7));
 }
 
 /// From either kind of tracepoint for the entry of a system call.
@@ -38,7 +38,7 @@ void addFutexField(Trace& trace, const PairEvents& events) {
         return each.rule->kind == PairKind::Syscall && (each.stem.empty() || each.stem == "futex");
     });
     if (!number || pair == events.pairs().end() ||
-        std::ranges::count(trace.decoded.pairs->sets[PairKind::Syscall].names, "futex") == 0) {
+        !std::ranges::contains(trace.decoded.pairs->sets[PairKind::Syscall].names, "futex")) {
         return;
     }
     const Field field{

@@ -58,7 +58,7 @@ EventId findAskedEvent(const Trace& trace, const std::string& name) {
 
 PairRequest PairRequest::parse(std::string_view text) {
     const std::vector<std::string> parts = absl::StrSplit(std::string(text), ',');
-    if (parts.size() < 2 || parts.size() > 3 || std::ranges::count(parts, "") > 0) {
+    if (parts.size() < 2 || parts.size() > 3 || std::ranges::contains(parts, "")) {
         throw UsageError(
             "--pair takes BEGIN,END or BEGIN,END,KEY: two events, and what both agree in.");
     }

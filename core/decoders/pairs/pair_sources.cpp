@@ -45,9 +45,8 @@ bool isLockingCode(std::string_view function) {
     return function.empty() || function.starts_with("down") ||
            function.starts_with("perf_trace_") || function.starts_with("traceiter_") ||
            function.starts_with("percpu_down") ||
-           std::ranges::any_of(kOwnSigns, [&](const char* sign) {
-               return function.find(sign) != std::string_view::npos;
-           });
+           std::ranges::any_of(kOwnSigns,
+                               [&](const char* sign) { return function.contains(sign); });
 }
 
 void appendLockCaller(const Profile& profile, std::uint64_t stack, std::string& out) {

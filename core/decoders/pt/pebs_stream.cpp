@@ -17,7 +17,7 @@ PebsStreamParser::PebsStreamParser(const PtClockRates& rates, Visitor visit, boo
 
 void PebsStreamParser::feed(Bytes bytes, std::uint64_t reference) {
     clock_.setReference(reference);
-    window_.insert(window_.end(), bytes.begin(), bytes.end());
+    window_.append_range(bytes);
     const std::size_t parsed = parse(window_, parsed_);
     parsed_ = std::min(parsed, kPsbBytes - 1);
     window_.erase(window_.begin(), window_.begin() + (parsed - parsed_));

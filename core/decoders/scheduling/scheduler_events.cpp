@@ -91,7 +91,7 @@ void SchedulerEvents::adoptTracepoint(EventId id, const Event& event,
 }
 
 bool SchedulerEvents::has(SchedulerRole role) const {
-    return std::ranges::find(roles_, role) != roles_.end();
+    return std::ranges::contains(roles_, role);
 }
 
 void SchedulerEvents::readPayload(EventId event, EventRow row, const Sample& sample) {

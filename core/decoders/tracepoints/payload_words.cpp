@@ -115,7 +115,7 @@ bool PayloadWords::holdsKernelCode(EventId event, std::string_view name) const {
     }
     const auto found = of(event).conversions.find(name);
     return found != of(event).conversions.end() &&
-           std::ranges::count(std::array{"%ps", "%pS", "%pf", "%pF"}, found->second) > 0;
+           std::ranges::contains(std::array{"%ps", "%pS", "%pf", "%pF"}, found->second);
 }
 
 std::string PayloadWords::printed(const Profile& profile, SampleIndex sample) const {

@@ -158,7 +158,7 @@ public:
             return std::uint64_t{field.offset} + field.size > UINT16_MAX;
         };
         // A width from the payload could be any number.
-        if (splitArguments(owner.text_).empty() || owner.text_.find("%*") != std::string::npos ||
+        if (splitArguments(owner.text_).empty() || owner.text_.contains("%*") ||
             std::ranges::any_of(format_.fields, isFar)) {
             return;
         }
@@ -167,7 +167,7 @@ public:
         tep_set_file_bigendian(handle_.get(), endian(formats.order));
         tep_set_local_bigendian(handle_.get(), endian(ByteOrder::native));
         tep_set_function_resolver(handle_.get(), resolve, this);
-        if (format_.layoutText.find("char *") != std::string::npos) {
+        if (format_.layoutText.contains("char *")) {
             tep_parse_printk_formats(handle_.get(), formats.kernelStrings.c_str());
         }
         const std::string text = format_.layoutText + "print fmt: " + owner.text_ + "\n";
@@ -175,7 +175,7 @@ public:
         if (tep_parse_format(handle_.get(), &event, text.data(), text.size(), "system") == 0 &&
             (event->flags & TEP_EVENT_FL_FAILED) == 0 && check_.admits(event->print_fmt.args)) {
             id_ = static_cast<std::uint16_t>(event->id);
-            id_ = formats.order == ByteOrder::native ? *id_ : __builtin_bswap16(*id_);
+            id_ = formats.order == ByteOrder::native ? *id_ : std::byteswap(*id_);
         }
     }
 

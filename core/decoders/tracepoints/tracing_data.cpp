@@ -28,8 +28,8 @@ TracepointField convertField(const tep_format_field& field, ByteOrder order) {
                                                      : TracepointField::Place::Dynamic;
     }
     // The library also calls arrays of u8 strings, though they hold addresses and the like.
-    if (has(TEP_FIELD_IS_STRING) && converted.type.find("char") != std::string::npos &&
-        converted.type.find("unsigned") == std::string::npos) {
+    if (has(TEP_FIELD_IS_STRING) && converted.type.contains("char") &&
+        !converted.type.contains("unsigned")) {
         converted.shape = TracepointField::Shape::Text;
     } else if (has(TEP_FIELD_IS_ARRAY) || has(TEP_FIELD_IS_DYNAMIC) ||
                !TracepointField::isIntegerSize(converted.size)) {

@@ -277,8 +277,8 @@ LabelSet CallLabels::matching(std::string_view text) const {
     return where([&](Label label) {
         const std::string lower = absl::AsciiStrToLower(
             name(label) + '|' + (function(label) != nullptr ? function(label)->publicName : ""));
-        return std::ranges::any_of(
-            parts, [&](const std::string& part) { return lower.find(part) != std::string::npos; });
+        return std::ranges::any_of(parts,
+                                   [&](const std::string& part) { return lower.contains(part); });
     });
 }
 

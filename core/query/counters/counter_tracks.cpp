@@ -294,8 +294,7 @@ std::vector<EventId> eventsWithRates(const Trace& trace) {
                   [&](EventId event) { return !trace.events[event].carries(SampleBit::Time); });
     if (trace.decoded.counters) {
         for (const CounterSeries& series : trace.decoded.counters->series) {
-            if (series.kind == CounterKind::Count &&
-                std::ranges::count(events, series.event) == 0) {
+            if (series.kind == CounterKind::Count && !std::ranges::contains(events, series.event)) {
                 events.push_back(series.event);
             }
         }

@@ -130,7 +130,7 @@ private:
                           "Steal is coloured by its preempt reason, or by its dispatch reason: "
                           "choose in the Tracks menu. Its ready part is paler than its queued "
                           "part. Zoomed out, its height is its share."});
-        legend.insert(legend.end(), reasons.begin(), reasons.end());
+        legend.append_range(reasons);
     }
 
     const DispatchLog& log_;

@@ -9,7 +9,7 @@ namespace perfscope {
 
 KeyTexts::KeyTexts(std::span<const RowSource> sources, const std::stop_token& stop)
     : sources_(sources), profiles_{sources.front().profile, sources.back().profile} {
-    if (std::ranges::count(sources.front().by, FieldType::Function, &Field::type) > 0) {
+    if (std::ranges::contains(sources.front().by, FieldType::Function, &Field::type)) {
         labels_.emplace(profiles_[0], profiles_[1], stop);
     }
 }

@@ -107,7 +107,7 @@ std::vector<RowIndex> RowSource::greatest(const Field& field, std::size_t count,
         trim(part);
     };
     const Ranked ranked = rows.reduce(stop, Ranked(), add, [&](Ranked& whole, const Ranked& part) {
-        whole.insert(whole.end(), part.begin(), part.end());
+        whole.append_range(part);
         trim(whole);
     });
     std::vector<RowIndex> found(ranked.size());

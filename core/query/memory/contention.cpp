@@ -239,7 +239,7 @@ std::string ContendedLine::dataLabel(const Profile& profile) const {
     std::vector<std::string_view> names;
     for (const LineAccess& access : accesses) {
         const auto variable = variableAt(profile, pages[access.page], access.offset);
-        if (variable && std::ranges::count(names, variable->name) == 0) {
+        if (variable && !std::ranges::contains(names, variable->name)) {
             names.push_back(variable->name);
         }
     }

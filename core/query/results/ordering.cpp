@@ -89,9 +89,7 @@ public:
             open = parallelReduce(
                 open.size(), 1, Runs(),
                 [&](Runs& next, std::size_t run, std::size_t) { refine(open[run], depth, next); },
-                [](Runs& all, const Runs& more) {
-                    all.insert(all.end(), more.begin(), more.end());
-                });
+                [](Runs& all, const Runs& more) { all.append_range(more); });
         }
         Column<std::uint32_t> found(entries_.size());
         for (std::uint32_t index = 0, rank = 0; index < entries_.size(); ++index) {

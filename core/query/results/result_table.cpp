@@ -164,7 +164,7 @@ void keepColumns(ResultTable& table, std::span<const std::string> names) {
         return;
     }
     std::vector<ResultColumn> kept;
-    if (table.hasSeveralSections() && std::ranges::count(names, table.columns.front().name) == 0) {
+    if (table.hasSeveralSections() && !std::ranges::contains(names, table.columns.front().name)) {
         kept.push_back(table.columns.front());
     }
     for (const std::string& name : names) {

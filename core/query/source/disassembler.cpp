@@ -69,8 +69,7 @@ std::size_t vectorInstructionSize(Bytes bytes) {
         const bool isLong = mode == 2 || (mode == 0 && base == kNoBase);
         cursor.skip(isLong ? kLongDisplacement : std::size_t{mode == 1});
         const bool hasImmediate =
-            map == kMapWithImmediates ||
-            (map == 1 && kFirstMapImmediates.find(opcode) != std::string_view::npos);
+            map == kMapWithImmediates || (map == 1 && kFirstMapImmediates.contains(opcode));
         cursor.skip(hasImmediate ? 1 : 0);
         return bytes.size() - cursor.remaining();
     } catch (const Truncated&) {

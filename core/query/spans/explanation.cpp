@@ -380,7 +380,7 @@ Nanoseconds Explanation::timeOf(TimeUse use) const {
 std::string Explanation::describeUses() const {
     std::vector<TimeUse> uses;
     for (const TimePart& part : parts) {
-        if (std::ranges::count(uses, part.use) == 0) {
+        if (!std::ranges::contains(uses, part.use)) {
             uses.push_back(part.use);
         }
     }

@@ -37,7 +37,7 @@ HeatArea HeatWindow::cell(std::size_t column, std::size_t row) const {
 
 void HeatGrid::merge(const HeatGrid& other) {
     std::ranges::transform(amounts, other.amounts, amounts.begin(), std::plus());
-    points.insert(points.end(), other.points.begin(), other.points.end());
+    points.append_range(other.points);
 }
 
 } // namespace perfscope

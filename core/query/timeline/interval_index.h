@@ -69,7 +69,7 @@ public:
         std::vector<Nanoseconds> sums(categoryCount);
         checkpoints_.reserve((size() / kStride + 1) * categoryCount);
         for (std::size_t begin = 0; begin <= size(); begin += kStride) {
-            checkpoints_.insert(checkpoints_.end(), sums.begin(), sums.end());
+            checkpoints_.append_range(sums);
             addWhole(begin, std::min(begin + kStride, size()), sums);
         }
     }

@@ -10,9 +10,8 @@ namespace perfscope {
 namespace {
 
 bool isPartOfSwitching(std::string_view name) {
-    return name.empty() || name.find("schedule") != std::string_view::npos ||
-           name.find("sched_switch") != std::string_view::npos || name.starts_with("perf_") ||
-           name.starts_with("__perf_") || name.starts_with("___perf_");
+    return name.empty() || name.contains("schedule") || name.contains("sched_switch") ||
+           name.starts_with("perf_") || name.starts_with("__perf_") || name.starts_with("___perf_");
 }
 
 /// In a static binary only the names tell, and those that begin with "__" are the library's.
@@ -54,7 +53,7 @@ WaitSite siteOf(const Profile& profile, StackId stack) {
         const FunctionId function = names.functionOf[frame];
         if (stacks.frames[frame].mode != CpuMode::Kernel) {
             const std::span<const FunctionId> inlined = names.inlinedAt(frame);
-            site.functions.insert(site.functions.end(), inlined.begin(), inlined.end());
+            site.functions.append_range(inlined);
             site.functions.push_back(function);
         } else if (!inKernel.empty() || !isPartOfSwitching(names.functions[function].name)) {
             inKernel.push_back(function);

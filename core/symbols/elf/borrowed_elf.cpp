@@ -49,7 +49,7 @@ BorrowedElf::BorrowedElf(unsigned elfMachine, ByteOrder order, std::span<const S
                                  .sh_offset = image_.size() + sizeof(Elf64_Shdr),
                                  .sh_size = names.size()},
                       ELF_T_SHDR, encoding);
-    image_.insert(image_.end(), names.begin(), names.end());
+    image_.append_range(names);
 
     elf_.reset(elf_memory(image_.data(), image_.size()));
     for (std::size_t index = 0; index < sections.size(); ++index) {

@@ -42,8 +42,7 @@ std::string distributionDebuginfod(const std::filesystem::path& root) {
                   });
     forEachLine(readRegularFile(root / "etc/os-release").value_or(""), [&](std::string_view line) {
         for (const auto& [name, url] : kServers) {
-            if (urls.empty() && line.starts_with("ID=") &&
-                line.find(name) != std::string_view::npos) {
+            if (urls.empty() && line.starts_with("ID=") && line.contains(name)) {
                 urls = url;
             }
         }

@@ -173,9 +173,10 @@ path SearchPlaces::ofSavedKernelFile(std::string_view name) const {
 }
 
 std::vector<Place> SearchPlaces::ofDebugFileUnder(const path& root, const BuildId& id) {
-    return id.empty() ? std::vector<Place>()
-                      : std::vector<Place>{
-                            {root / kDebugRoot.relative_path() / (buildIdPath(id) + ".debug")}};
+    if (id.empty()) {
+        return {};
+    }
+    return {{root / kDebugRoot.relative_path() / (buildIdPath(id) + ".debug")}};
 }
 
 std::vector<Place> SearchPlaces::ofBundles() const {

@@ -12,7 +12,7 @@ namespace {
 const SideBandRecord* markerOf(const Recording& recording, const Binary& dump) {
     const auto found = std::ranges::find_if(recording.sideBand, [&](const SideBandRecord& record) {
         return (record.type == RecordType::Mmap || record.type == RecordType::Mmap2) &&
-               asText(record.body).find(dump.path) != std::string_view::npos;
+               asText(record.body).contains(dump.path);
     });
     return found == recording.sideBand.end() ? nullptr : &*found;
 }

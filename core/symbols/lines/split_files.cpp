@@ -78,7 +78,7 @@ std::optional<SplitSections> SplitFiles::inFile(const std::filesystem::path& pat
 std::vector<std::filesystem::path> SplitFiles::pathsOfBinary() const {
     std::vector<std::filesystem::path> paths{image_.files().debug->file().name()};
     for (const Place& place : image_.finder().places().ofCode(image_.binary())) {
-        if (std::ranges::find(paths, place.path) == paths.end()) {
+        if (!std::ranges::contains(paths, place.path)) {
             paths.push_back(place.path);
         }
     }

@@ -120,9 +120,8 @@ private:
 
     void readFunction(Dwarf_Die& function) {
         std::vector<WantedAddress> inside;
-        forAddressesIn(function, split_.get(), pending_, [&](WantedSpan found) {
-            inside.insert(inside.end(), found.begin(), found.end());
-        });
+        forAddressesIn(function, split_.get(), pending_,
+                       [&](WantedSpan found) { inside.append_range(found); });
         if (inside.empty()) {
             return;
         }

@@ -66,7 +66,7 @@ std::optional<bool> setsFramePointer(unsigned elfMachine, std::string_view rules
     const auto* sign = std::ranges::find(kSigns, elfMachine, &Sign::first);
     return sign == kSigns.end() || rules.find_first_not_of('\0') == std::string_view::npos
                ? std::nullopt
-               : std::optional(rules.find(sign->second) != std::string_view::npos);
+               : std::optional(rules.contains(sign->second));
 }
 
 } // namespace

@@ -262,7 +262,7 @@ FrameRule FrameRules::withoutTable(const ElfFile& code, Address address) const {
     const auto section = std::ranges::find_if(code.sections(), [&](const ElfSection& candidate) {
         return (candidate.header.sh_flags & SHF_EXECINSTR) != 0 && candidate.holds(address);
     });
-    if (section != code.sections().end() && section->name.find("plt") != std::string::npos) {
+    if (section != code.sections().end() && section->name.contains("plt")) {
         return ruleAtEntry(architecture_);
     }
     if (isEntryCode(image_, address)) {

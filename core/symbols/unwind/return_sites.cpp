@@ -67,7 +67,7 @@ bool isArmCall(std::uint32_t word) {
 /// Any branch that sets the link register.
 bool isPowerCall(std::uint32_t word) {
     constexpr std::array<std::uint64_t, 3> kBranches{16, 18, 19};
-    return bitField(word, 0, 1) == 1 && std::ranges::count(kBranches, bitField(word, 26, 6)) > 0;
+    return bitField(word, 0, 1) == 1 && std::ranges::contains(kBranches, bitField(word, 26, 6));
 }
 
 ReturnSite returnSiteInCode(const ElfFile& code, Address address) {

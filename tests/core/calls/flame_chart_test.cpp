@@ -12,7 +12,7 @@ namespace {
 
 FlameChart chartOf(const Profile& profile, Nanoseconds from, Nanoseconds to, int width) {
     std::vector<SampleIndex> samples(profile.trace->samples.size());
-    std::iota(samples.begin(), samples.end(), 0);
+    std::ranges::iota(samples, 0);
     const TimeScale scale{{NamedStacks::kStart + from, NamedStacks::kStart + to}, width};
     return layOutFlameChart(profile, samples, scale.columnEdges(), false);
 }

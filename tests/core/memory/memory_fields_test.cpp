@@ -72,7 +72,7 @@ TEST_CASE("An address resolves to its variable", "[memory]") {
     const Profile profile = loadProfile(sourcePath("resources/demos/memory/perf.data"), options);
     const Cells functions = columnOf(profile, "sym");
     const Cells variables = columnOf(profile, "mem.sym");
-    REQUIRE(std::ranges::count(functions, "post_to_ledger") > 0);
+    REQUIRE(std::ranges::contains(functions, "post_to_ledger"));
     for (std::size_t sample = 0; sample < functions.size(); ++sample) {
         REQUIRE(variables[sample] == (functions[sample] == "post_to_ledger" ? "receipts" : ""));
     }

@@ -38,7 +38,7 @@ Indexes selectedBy(const Selection& selection) {
 
 Indexes scanFor(const std::function<bool(SampleIndex)>& holds) {
     Indexes found(queriedProfile().trace->samples.size());
-    std::iota(found.begin(), found.end(), 0);
+    std::ranges::iota(found, 0);
     std::erase_if(found, std::not_fn(holds));
     return found;
 }
@@ -68,7 +68,7 @@ Condition randomCondition(std::mt19937& random, int depth) {
         conditionOn("dso ~ '*name[13]'", "dso",
                     [](Text cell) { return cell.ends_with('1') || cell.ends_with('3'); }),
         conditionOn("stack ~ \"name4+*\"", "stack",
-                    [](Text cell) { return cell.find("name4+") != std::string::npos; }),
+                    [](Text cell) { return cell.contains("name4+"); }),
         conditionOn("mem.absent == \"x\"", "mem.absent", [](Text) { return true; })};
     if (depth == 0) {
         return kComparisons[random() % kComparisons.size()];

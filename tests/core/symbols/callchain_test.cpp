@@ -212,7 +212,7 @@ TEST_CASE("recorded chains keep their signal frames, and name the binary that br
         const Profile profile = recordedWithChains(folder, "-fno-omit-frame-pointer");
         const std::vector<std::string> stacks = columnOf(profile, "stack");
         CHECK(std::ranges::count_if(stacks, [](const std::string& stack) {
-                  return stack.find("mixed::onSignal;mixed::Tower<1>::climb") != std::string::npos;
+                  return stack.contains("mixed::onSignal;mixed::Tower<1>::climb");
               }) > 20);
         CHECK(std::ranges::none_of(stacks, [](const std::string& stack) {
             return stack.starts_with("[cut short];mixed::onSignal");
@@ -222,7 +222,7 @@ TEST_CASE("recorded chains keep their signal frames, and name the binary that br
     SECTION("without") {
         const Profile profile = recordedWithChains(folder, "-fomit-frame-pointer");
         CHECK(std::ranges::none_of(columnOf(profile, "stack"), [](const std::string& stack) {
-            return stack.find("[unknown];") != std::string::npos;
+            return stack.contains("[unknown];");
         }));
         CHECK(hasNotice(profile, "code without frame pointers: libwork.so"));
         CHECK(hasNotice(profile, "perf record --call-graph dwarf"));

@@ -136,7 +136,7 @@ TEST_CASE("DWARF that dwz shared between binaries is followed", "[symbols]") {
     }
     const Subject subject;
     std::vector<Address> addresses(200);
-    std::iota(addresses.begin(), addresses.end(), symbolAddress(subject.binary, "work"));
+    std::ranges::iota(addresses, symbolAddress(subject.binary, "work"));
     const TraceWriter trace = traceOfAddresses(subject.binary, subject.id, addresses);
     const auto stacks = tallyOf(trace.load(), "stack");
     REQUIRE(stacks.contains("work;scramble"));
@@ -150,7 +150,7 @@ TEST_CASE("DWARF that dwz shared between binaries is followed", "[symbols]") {
 TEST_CASE("inlined functions are found in every form of DWARF", "[symbols]") {
     const Subject subject({GENERATE("-gdwarf-4", "-gdwarf-5", "-gsplit-dwarf", "-flto")});
     std::vector<Address> addresses(200);
-    std::iota(addresses.begin(), addresses.end(), symbolAddress(subject.binary, "work"));
+    std::ranges::iota(addresses, symbolAddress(subject.binary, "work"));
     const Profile profile = traceOfAddresses(subject.binary, subject.id, addresses).load();
     CHECK(tallyOf(profile, "stack").contains("work;scramble"));
     CHECK(tallyOf(profile, "srcline")

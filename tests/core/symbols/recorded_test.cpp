@@ -91,9 +91,8 @@ TEST_CASE("a program that ran in a chroot is named through --symfs", "[symbols]"
 }
 
 std::size_t samplesWith(const Profile& profile, std::string_view field, std::string_view part) {
-    return std::ranges::count_if(columnOf(profile, field), [&](const std::string& value) {
-        return value.find(part) != std::string::npos;
-    });
+    return std::ranges::count_if(columnOf(profile, field),
+                                 [&](const std::string& value) { return value.contains(part); });
 }
 
 TEST_CASE("Node.js code is named by its perf map", "[symbols]") {
@@ -128,7 +127,7 @@ TEST_CASE("Node.js code is named by its jitdump, injected or not", "[symbols]") 
     const std::vector<std::string> names = columnOf(profile, "sym");
     const std::vector<std::string> lines = columnOf(profile, "srcline");
     for (std::size_t sample = 0; sample < names.size(); ++sample) {
-        if (names[sample].find("hotScript") != std::string::npos && !lines[sample].empty()) {
+        if (names[sample].contains("hotScript") && !lines[sample].empty()) {
             REQUIRE_THAT(lines[sample], ContainsSubstring("hot.js:"));
         }
     }

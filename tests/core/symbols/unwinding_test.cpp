@@ -122,7 +122,7 @@ TEST_CASE("a stack that the dump cut short is marked", "[symbols]") {
     const Profile profile = loadProfile(recordMixed(folder, "dwarf,128"));
     std::size_t deep = 0;
     for (const std::string& stack : columnOf(profile, "stack")) {
-        if (stack.find("library_work") != std::string::npos) {
+        if (stack.contains("library_work")) {
             ++deep;
             REQUIRE(stack.starts_with(kCutShortName));
         }

@@ -45,7 +45,7 @@ TEST_CASE("Info gives each binary's share, and says how to fill other tabs", "[s
 TEST_CASE("Info keeps thousands of ids, closed", "[shell]") {
     TraceWriter trace;
     EventSpec event{.ids = std::vector<std::uint64_t>(5000)};
-    std::iota(event.ids.begin(), event.ids.end(), 1);
+    std::ranges::iota(event.ids, 1);
     trace.addEvent(event);
     trace.sample({});
     WindowFixture app(trace);

@@ -17,7 +17,7 @@ namespace {
 /// A sample on each of the first bytes of `work`, and one in `main`.
 TraceWriter traceOfSpin(const std::filesystem::path& binary) {
     std::vector<Address> addresses(200);
-    std::iota(addresses.begin(), addresses.end(), symbolAddress(binary, "work"));
+    std::ranges::iota(addresses, symbolAddress(binary, "work"));
     addresses.push_back(symbolAddress(binary, "main"));
     return traceOfAddresses(binary, buildIdOfFile(binary), addresses);
 }

@@ -54,7 +54,7 @@ struct PivotModel::Job {
         ResultTable report = makeReport(scope, options, stop);
         Arrangement arrangement = order;
         // The column may have gone with a weight or a baseline.
-        if (std::ranges::count(report.columns, order.orderedBy, &ResultColumn::name) == 0) {
+        if (!std::ranges::contains(report.columns, order.orderedBy, &ResultColumn::name)) {
             arrangement.orderedBy.clear();
         }
         Level level{forShowing(report, arrangement), report.size()};

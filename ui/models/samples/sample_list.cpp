@@ -17,7 +17,7 @@ SampleList::SampleList(Session& session, QObject* parent)
       saver_(session.activity()) {
     session.onChange(Change::CurrentSample, this, [this] { findCurrentRow(); });
     session.onChange(Change::Event, this, [this] {
-        if (std::ranges::count(columnNames(), sortField_) == 0) {
+        if (!std::ranges::contains(columnNames(), sortField_)) {
             sortField_.clear();
         }
     });

@@ -30,7 +30,7 @@ std::pair<double, double> fitInside(double low, double high, double smallest, do
 bool isHeatMapKey(const QKeyEvent& event) {
     static constexpr std::array kKeys{Qt::Key_W, Qt::Key_A, Qt::Key_S, Qt::Key_D, Qt::Key_F};
     return (event.modifiers() & ~Qt::ShiftModifier) == 0 &&
-           std::ranges::count(kKeys, event.key()) != 0;
+           std::ranges::contains(kKeys, event.key());
 }
 
 } // namespace

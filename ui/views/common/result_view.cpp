@@ -48,7 +48,7 @@ void ResultView::setCommand(const std::function<TableCommand()>& command) {
     addCommandAction(*this, session_, [this, command] {
         const ResultColumn* column = model_.sortColumn();
         const TableCommand own = command();
-        const bool isOrdered = std::ranges::count(own.words, "--order") > 0;
+        const bool isOrdered = std::ranges::contains(own.words, "--order");
         return TableCommand(own).addOrder(column != nullptr && !isOrdered ? column->heading() : "",
                                           model_.sortOrder());
     });

@@ -129,7 +129,7 @@ private:
         std::erase_if(fields, [&](const Field* field) {
             const bool isUseless = isKey ? field->name == "event" && model_.table().holdsSamples()
                                          : !measuresSomething(*field);
-            return isUseless || std::ranges::count(model_.options().*list, field->name) > 0;
+            return isUseless || std::ranges::contains(model_.options().*list, field->name);
         });
         addFieldActions(menu, fields, [this, list](const Field& field, QAction& action) {
             connect(&action, &QAction::triggered, this, [this, list, &field] {

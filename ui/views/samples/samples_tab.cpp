@@ -122,7 +122,7 @@ void SamplesTab::listColumns() {
                     offeredFields(session_.trace().sampleRows(), session_.selection().event),
                     [&](const Field& field, QAction& action) {
                         action.setCheckable(true);
-                        action.setChecked(std::ranges::count(shown, field.name, &Field::name) > 0);
+                        action.setChecked(std::ranges::contains(shown, field.name, &Field::name));
                         connect(&action, &QAction::triggered, this, [this, &field](bool isChecked) {
                             list_.setColumnShown(field.name, isChecked);
                         });

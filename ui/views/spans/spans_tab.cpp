@@ -24,8 +24,8 @@ namespace {
 
 /// Wall-clock time, where the trace has it.
 std::string weightForSpans(const Trace& trace, const std::string& otherwise) {
-    return std::ranges::count(weightingsFor(trace, {}), "wall", &Weighting::name) > 0 ? "wall"
-                                                                                      : otherwise;
+    return std::ranges::contains(weightingsFor(trace, {}), "wall", &Weighting::name) ? "wall"
+                                                                                     : otherwise;
 }
 
 class SpansTab : public QWidget {

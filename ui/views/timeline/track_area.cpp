@@ -229,13 +229,13 @@ void TrackArea::paintCurrent(QPainter& painter, const TrackGeometry& geometry) c
             painter.fillRect(0, rect.y(), lanes.x(), lanes.height(), theme().selection);
         }
         painter.setClipRect(geometry.clipOf(index) & geometry.laneArea());
-        if (!row.isSection && std::ranges::count(momentTracks, row.key) > 0 &&
+        if (!row.isSection && std::ranges::contains(momentTracks, row.key) &&
             moment->range.end >= scale().window.begin && moment->range.begin < scale().window.end) {
             painter.setPen(QPen(theme().accent, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
             painter.setBrush(Qt::NoBrush);
             painter.drawRect(outlineOf(moment->range, scale(), lanes.adjusted(0, 1, 0, 0)));
         }
-        if (!row.isSection && std::ranges::count(sampleTracks, row.key) > 0 &&
+        if (!row.isSection && std::ranges::contains(sampleTracks, row.key) &&
             scale().window.contains(session_.trace().samples.time[*sample])) {
             const double x = std::floor(scale().xOf(session_.trace().samples.time[*sample]));
             const QPointF tip(lanes.x() + x + 0.5, lanes.bottom() - kNarrowestOutline);

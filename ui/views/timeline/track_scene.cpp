@@ -194,7 +194,7 @@ void TrackScene::setArrangement(TrackArrangement arrangement) {
 }
 
 bool TrackScene::isPinned(TrackKey track) const {
-    return std::ranges::find(arrangement_.pinned, track) != arrangement_.pinned.end();
+    return std::ranges::contains(arrangement_.pinned, track);
 }
 
 void TrackScene::togglePin(TrackKey track) {

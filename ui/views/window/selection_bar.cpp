@@ -120,7 +120,7 @@ void SelectionBar::listWeights() {
         return;
     }
     std::vector<Weighting> weightings = weightingsFor(session_.trace(), session_.selection().event);
-    if (std::ranges::count(weightings, session_.selection().weight, &Weighting::name) == 0) {
+    if (!std::ranges::contains(weightings, session_.selection().weight, &Weighting::name)) {
         weightings.push_back(findWeighting(session_.trace(), session_.selection().weight));
     }
     for (const Weighting& weighting : weightings) {
@@ -167,8 +167,8 @@ void SelectionBar::chooseEvent() {
     const int chosen = events_->currentData().toInt();
     next.event = chosen == kAllEvents ? std::nullopt : std::optional(static_cast<EventId>(chosen));
     // A field of the last event would leave every view of this one empty.
-    if (std::ranges::count(weightingsFor(session_.trace(), next.event), next.weight,
-                           &Weighting::name) == 0) {
+    if (!std::ranges::contains(weightingsFor(session_.trace(), next.event), next.weight,
+                               &Weighting::name)) {
         next.weight = Selection().weight;
     }
     session_.setSelection(next);

@@ -113,7 +113,7 @@ struct SpanSource {
 
 /// Makes SpanSource::fill from a function of one Span.
 template <typename FillOne>
-auto eachSpan(FillOne fillOne) {
+auto eachSpan(const FillOne& fillOne) {
     return [fillOne](std::span<Span> spans) { std::ranges::for_each(spans, fillOne); };
 }
 

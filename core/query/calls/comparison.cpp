@@ -27,8 +27,9 @@ std::string CostChange::differenceText() const {
             ? fmt::format("{:.2f} pp", size * kPointsInWhole)
             : (by == CompareBy::PerSpan && unit != Unit::Nanoseconds
                    ? displayNumber(FieldType::Real, unit, realValue(size))
-                   : formatQuantity(static_cast<std::uint64_t>(std::min(size, kLargestAmount)),
-                                    unit));
+                   : formatQuantity(
+                         static_cast<std::uint64_t>(std::min(std::round(size), kLargestAmount)),
+                         unit));
     return (size == 0 ? "" : sign) + amount;
 }
 

@@ -13,9 +13,8 @@
 namespace perfscope {
 namespace {
 
-/// The counts of one event are a row together, whichever CPU or thread had them.
-ResultTable summarizeCounters(const Scope& scope, const TableOptions& /*options*/,
-                              const std::stop_token& stop) {
+/// By series. The counts of one event are a row together, whichever CPU or thread had them.
+ResultTable sumCounters(const Scope& scope, const std::stop_token& stop) {
     const Trace& trace = scope.trace();
     const std::vector<CounterSeries>& all = trace.decoded.counters->series;
     const SpanTable& counters = *findSpanTable(trace, kCountersTable);
@@ -53,7 +52,7 @@ ResultTable summarizeCounters(const Scope& scope, const TableOptions& /*options*
         });
     const Field key = counters.fieldOf(
         {}, [rowOf](const Span& span, const Reading&) { return rowOf[span.track]; });
-    const ResultTable sums = runQuery(
+    return runQuery(
         {{sourceOf(scope, counters, scope.selection, {key}, stop)},
          {{{"Least"}, Statistic::Min, level},
           {{"Greatest"}, Statistic::Max, level},
@@ -66,6 +65,14 @@ ResultTable summarizeCounters(const Scope& scope, const TableOptions& /*options*
            count},
           {{"Known for"}, Statistic::Sum, *counters.fields().find("duration")}}},
         stop);
+}
+
+ResultTable summarizeCounters(const Scope& scope, const TableOptions& /*options*/,
+                              const std::stop_token& stop) {
+    using enum CounterKind;
+    const Trace& trace = scope.trace();
+    const std::vector<CounterSeries>& all = trace.decoded.counters->series;
+    const ResultTable sums = sumCounters(scope, stop);
     const auto seriesOf = [&all,
                            keys = sums.columns.front()](RowIndex row) -> const CounterSeries& {
         return all[*keys.valueAt(row)];
@@ -81,7 +88,7 @@ ResultTable summarizeCounters(const Scope& scope, const TableOptions& /*options*
     };
     const double seconds = fractionOf(trace.span.overlap(scope.selection.range.value_or(kAllTime)),
                                       kNanosecondsPerSecond);
-    const auto divided = [](const ResultColumn& column, auto divisorOf) {
+    const auto divided = [](const ResultColumn& column, const auto& divisorOf) {
         return column.of([column, divisorOf](RowIndex row) {
             return column.valueAt(row) ? shareValue(column.numberAt(row), divisorOf(row))
                                        : std::nullopt;

@@ -86,6 +86,10 @@ std::vector<DetailRow> Operation::summarize() const {
     add("Error", fields.find("error"), row);
     add("Began with", trace.fields.find("trace"), span.sample);
     add("Ended with", trace.fields.find("trace"), span.lastSample);
+    // A probe without arguments prints nothing but its address, in brackets.
+    std::erase_if(rows, [&](const DetailRow& each) {
+        return kind == PairKind::Call && each.value.starts_with('(') && each.value.ends_with(')');
+    });
     return rows;
 }
 

@@ -90,8 +90,13 @@ std::vector<Measure> measuresOfStates(const SpanTable& spans, const Schedule& sc
         {{{"Mean delay", Unit::Count, "The mean " + delay}, Statistic::Mean, delays},
          {{"p99", Unit::Count, "The 99th percentile of the " + delay}, Statistic::P99, delays},
          {{"Max", Unit::Count, "The longest " + delay}, Statistic::Max, delays},
-         measureOfRuns(spans, {"Switches", Unit::Count, "How often it left a CPU"}, endsInSwitch),
-         measureOfRuns(spans,
+         measureOfRuns(spans, {"Switches", Unit::Count, "How often it left a CPU"}, endsInSwitch)});
+    if (schedule.sources.missesCpus) {
+        return measures;
+    }
+    measures.insert(
+        measures.end(),
+        {measureOfRuns(spans,
                        {"Preempted", Unit::Count, "How often it left a CPU while still runnable"},
                        [](const ThreadStates& states, std::size_t run, TimeRange range) {
                            return endsInSwitch(states, run, range) && run + 1 < states.size() &&

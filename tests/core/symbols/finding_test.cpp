@@ -191,7 +191,7 @@ TEST_CASE("split DWARF gives the inlined functions that whole DWARF does", "[sym
     CHECK(tallyOf(load(), "stack") == expected);
 
     // binutils' dwp does not know DWARF 5.
-    const std::string packer = version == "-gdwarf-4" ? "dwp" : "llvm-dwp";
+    const std::string packer = version == "-gdwarf-4" ? "dwp" : "llvm-dwp-22";
     if (hasProgram(packer)) {
         mustRun({packer, "-o", folder / "lib.so.dwp", folder / "build/objects/a.dwo",
                  folder / "build/objects/b.dwo"});

@@ -93,11 +93,18 @@ Why explainSpans(const Scope& scope, std::optional<RowIndex> operation,
     if (operation) {
         const Operation one(scope.profile, *operation);
         subject = one.name() + (one.span.doubts.isOpen() ? " took at least" : " took");
-        if (!one.threadTime()) {
-            return {fmt::format("{} {}. No one thread spent that time in it.", subject,
-                                formatDuration(one.span.length))};
+        const TaskTable& tasks = scope.trace().tasks;
+        const std::string length = formatDuration(one.span.length);
+        if (const std::optional<ThreadTime> own = one.threadTime()) {
+            times = {*own};
+        } else if (one.kind == PairKind::Block && one.span.task != kNoTask &&
+                   !tasks.isIdle(one.span.task)) {
+            times = {{tasks.tasks[one.span.task].thread, one.span.range()}};
+            subject += fmt::format(" {}. Its issuer, {}, spent those", length,
+                                   tasks.label(times.front().thread));
+        } else {
+            return {fmt::format("{} {}. No one thread spent that time in it.", subject, length)};
         }
-        times = {*one.threadTime()};
     } else {
         times = timesWithin(scope, stop);
         subject = formatCount(*spanCountOf(scope.profile, scope.selection, stop), "span") + " took";

@@ -2,6 +2,7 @@
 #include "core/query/spans/critical_path.h"
 #include "core/query/spans/operation.h"
 #include "core/query/spans/span_tables.h"
+#include "core/query/spans/why_tables.h"
 #include "core/query/within.h"
 #include "tests/support/catch.h"
 #include "tests/support/pair_writer.h"
@@ -80,6 +81,22 @@ TEST_CASE("The time of a span is split by use, with who caused each wait", "[spa
         steps.emplace_back(profile.trace->tasks.threads[step.thread].tid, step.range.duration());
     }
     CHECK(steps == decltype(steps){{102, 6'000'000}, {101, 1'000'000}, {101, 100'000}});
+}
+
+TEST_CASE("A block request is explained by what its issuer did meanwhile", "[spans]") {
+    PairWriter writer;
+    writer.addSchedulerTracepoints();
+    writer.declare("block:block_rq_issue", {"sector", "nr_sector", "rwbs[16]"});
+    writer.declare("block:block_rq_complete", {"sector", "nr_sector", "rwbs[16]"});
+    writer.schedSwitch(1000, 0, 0, Leaving::Preempted, 101);
+    writer.emit("block:block_rq_issue", PairWriter::on(101, 1050), {800, 8, "W"});
+    writer.schedSwitch(1100, 0, 101, Leaving::OnDisk, 0);
+    writer.emit("block:block_rq_complete", PairWriter::on(0, 1500), {800, 8, "W"});
+    writer.schedSwitch(1600, 0, 0, Leaving::Preempted, 101);
+    const Profile profile = writer.load();
+    CHECK(explainSpans({profile}, operationRows(*profile.trace)[0]).headline ==
+          "write took 450 ns. Its issuer, task-101 (101), spent those 450 ns: 400 ns blocked, 50 "
+          "ns running.");
 }
 
 TEST_CASE("The parts of any stretch, and its critical path, add up to it", "[spans][property]") {

@@ -48,6 +48,7 @@ std::optional<PlotScene> HistogramChart::scene() const {
         return std::nullopt;
     }
     constexpr double kFewestBins = 16;
+    constexpr double kLowestBar = 0.02;
     const auto first = static_cast<double>(bins->low);
     const auto end = static_cast<double>(bins->high + 1);
     const double margin = std::max(1.0, std::ceil((kFewestBins - (end - first)) / 2));
@@ -60,8 +61,13 @@ std::optional<PlotScene> HistogramChart::scene() const {
     for (const std::size_t index : shownSeries_) {
         const Histogram::Bins& counts = histogram_.series[index];
         scene.bars.series.push_back(series_[index]);
-        scene.bars.lengths.emplace_back(counts.begin() + bins->low,
-                                        counts.begin() + bins->high + 1);
+        auto& lengths = scene.bars.lengths.emplace_back(counts.begin() + bins->low,
+                                                        counts.begin() + bins->high + 1);
+        // A lone outlier is what people look for, so no bar is too low to see.
+        for (std::size_t bar = 0; bar < lengths.size(); ++bar) {
+            const auto inBin = static_cast<double>(histogram_.countInBin(bins->low + bar));
+            lengths[bar] *= std::max(1.0, kLowestBar * top_ / std::max(inBin, 1.0));
+        }
         scene.bars.hasLegend |= !series_[index].name.isEmpty();
     }
     addPercentiles(scene);

@@ -48,7 +48,7 @@ RecordDialog::RecordDialog(Session& session, QWidget* parent)
       session_(session),
       setup_(session.activity()),
       form_(setup_, rememberedRecordChoices()),
-      line_(textPane("recordLine", tr("The command that will run"), 4)),
+      line_(textPane("recordLine", tr("The command that will run"), 7)),
       message_(plainLabel()),
       output_(textPane("recordOutput", tr("What perf and the command print"), 5)),
       copy_(new QPushButton(tr("Copy &Line"))),

@@ -170,7 +170,9 @@ private:
     void followSubject() {
         const std::optional<RowIndex> pointed =
             session_.moment() ? session_.moment()->span : std::nullopt;
-        if (std::exchange(operation_, pointed) != pointed && pointed) {
+        // An interrupt has no parts to list.
+        if (std::exchange(operation_, pointed) != pointed && pointed &&
+            factsOf(Operation(session_.profile(), *pointed).kind).owner != PairOwner::Cpu) {
             pageBar_->setCurrentIndex(WhyPage);
         }
         const std::string spans = subject();

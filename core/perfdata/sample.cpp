@@ -143,7 +143,9 @@ CounterValue CounterRead::operator[](std::size_t index) const {
     return counter;
 }
 
-void parseSample(const EventAttr& attr, Bytes record, ByteOrder order, Sample& sample) {
+// Flattened, so that the cursor stays in registers.
+[[gnu::flatten]] void parseSample(const EventAttr& attr, Bytes record, ByteOrder order,
+                                  Sample& sample) {
     using enum SampleBit;
     ByteCursor cursor(record, order);
     const std::uint16_t misc =

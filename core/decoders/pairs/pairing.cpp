@@ -83,10 +83,11 @@ public:
         }
     }
 
-    void finishTracks() {
+    void finishTracks(const std::stop_token& stop) {
         for (const PairKind kind : sets_.ids()) {
             std::vector<PairedTrack>& tracks = sets_[kind].tracks;
             parallelFor(tracks.size(), [&](std::size_t track) {
+                throwIfStopped(stop);
                 finishTrack(trace_, kind, lost_, kinds_[kind].missesCpus, tracks[track]);
             });
             std::ranges::sort(tracks, {}, &PairedTrack::owner);
@@ -364,7 +365,7 @@ void pairSamples(const Trace& trace, const PairEvents& events, PairedSpans& pair
         }
         pairing.add(sample);
     }
-    pairing.finishTracks();
+    pairing.finishTracks(stop);
 }
 
 } // namespace perfscope

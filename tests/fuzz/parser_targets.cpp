@@ -3,6 +3,8 @@
 #include "core/decoders/ibs/ibs_access.h"
 #include "core/decoders/offcpu/offcpu_payload.h"
 #include "core/decoders/pt/pebs_stream.h"
+#include "core/decoders/tracepoints/print_format.h"
+#include "core/decoders/tracepoints/tracepoint_formats.h"
 #include "core/query/selection.h"
 #include "core/symbols/jit/jitdump.h"
 #include "tests/fuzz/targets.h"
@@ -103,11 +105,47 @@ std::vector<std::string> filterSeeds() {
             "stack !~ '*a;b*' && time >= 0.000001", "dso != x && period & 4 && mem.none < 2"};
 }
 
+constexpr std::size_t kPayloadBytes = 48;
+
+/// A payload, and then its print format.
+void fuzzPrintFormat(Bytes input) {
+    static const Profile profile = [] {
+        TraceWriter writer;
+        writer.addTracepoint("app:note",
+                             "\tfield:long a;\toffset:8;\tsize:8;\tsigned:1;\n"
+                             "\tfield:void * p;\toffset:16;\tsize:8;\tsigned:0;\n"
+                             "\tfield:u8 b[16];\toffset:24;\tsize:16;\tsigned:0;\n"
+                             "\tfield:__data_loc char[] s;\toffset:40;\tsize:4;\tsigned:0;\n");
+        return writer.load();
+    }();
+    ByteCursor cursor(input, ByteOrder::little);
+    const Bytes payload = cursor.take(kPayloadBytes);
+    const TracepointFormats& formats = *profile.trace->decoded.tracepoints;
+    PrintFormat(formats, formats.byEvent.begin()->second, std::string(asText(cursor.rest())))
+        .print(profile, payload);
+}
+
+std::vector<std::string> printFormatSeeds() {
+    std::vector<std::string> seeds{
+        R"x("%s %ld %08lx", __get_str(s), REC->a / 2, (unsigned long)REC->p + 1)x",
+        R"x("%s", REC->a & 1 ? __print_flags(REC->a, "|", { 1 << 2, "A" }, { (u8)3, "B" }) : "-")x",
+        R"x("%s %s", __print_symbolic(REC->a, { -1, "A" }), __print_hex(REC->b, REC->a))x",
+        R"x("%s %d", __print_array(__get_dynamic_array(s), __get_dynamic_array_len(s) / 4, 4), REC->b[1])x",
+        R"x("%pS %pI4 %pI6c %pM %pISpc %pUl %.*s %s", REC->p, REC->b, REC->b, REC->b, REC->b, REC->b, 2, REC->b, __get_bitmask(s))x"};
+    for (std::string& seed : seeds) {
+        seed.insert(0, kPayloadBytes, '\0');
+    }
+    return seeds;
+}
+
 const Registration<FuzzTarget> kPtTarget({.name = "pt", .run = fuzzPt});
 const Registration<FuzzTarget> kDtlTarget({.name = "dtl", .run = fuzzDtl});
 const Registration<FuzzTarget> kIbsTarget({.name = "ibs", .run = fuzzIbs});
 const Registration<FuzzTarget> kOffCpuTarget({.name = "offcpu", .run = fuzzOffCpu});
 const Registration<FuzzTarget> kJitdumpTarget({.name = "jitdump", .run = fuzzJitdump});
+const Registration<FuzzTarget> kFormatTarget({.name = "format",
+                                              .run = fuzzPrintFormat,
+                                              .seeds = printFormatSeeds});
 const Registration<FuzzTarget> kFilterTarget({.name = "filter",
                                               .run = fuzzFilter,
                                               .seeds = filterSeeds});

@@ -412,8 +412,7 @@ std::string adviceOnExplaining(const Trace& trace) {
     const Schedule* schedule = trace.decoded.schedule.get();
     if (schedule == nullptr || !schedule->sources.hasSwitches()) {
         return "To see whether it ran or waited, and for whom, also record with -g --switch-events "
-               "-e "
-               "cpu-clock,sched:sched_switch,sched:sched_waking.";
+               "-e cpu-clock,sched:sched_switch,sched:sched_waking.";
     }
     if (!schedule->sources.wakeups) {
         return "To see who ended each wait, also record -e sched:sched_waking.";

@@ -9,6 +9,8 @@
 #include <cstring>
 
 extern "C" {
+#include "core/decoders/tracepoints/format_grammar.h"
+
 #include <event-parse.h>
 }
 
@@ -18,15 +20,14 @@ namespace {
 /// The library trusts the offsets and lengths in a payload, each of which has 16 bits.
 constexpr std::size_t kPayloadRoom = std::size_t{4} << 16;
 constexpr std::uint64_t kMostElements = 4096;
-constexpr int kDeepestNesting = 100;
 
-/// At the commas outside all quotes and brackets. Empty if it nests too deeply for the library.
+/// At the commas outside all quotes and brackets.
 std::vector<std::string_view> splitArguments(std::string_view text) {
     std::vector<std::string_view> parts;
     std::size_t start = 0;
     int depth = 0;
     char quote = 0;
-    for (std::size_t index = 0; index < text.size() && depth <= kDeepestNesting; ++index) {
+    for (std::size_t index = 0; index < text.size(); ++index) {
         const char letter = text[index];
         if (quote != 0) {
             index += letter == '\\' ? 1 : 0;
@@ -41,7 +42,7 @@ std::vector<std::string_view> splitArguments(std::string_view text) {
         }
     }
     parts.push_back(text.substr(start));
-    return depth > kDeepestNesting ? std::vector<std::string_view>() : parts;
+    return parts;
 }
 
 /// Decides whether evaluating a format stays within kPayloadRoom and divides by no zero.
@@ -125,7 +126,7 @@ std::mutex& traceEventParserMutex() {
 std::vector<PrintPiece> piecesOfPrintFormat(std::string_view printFormat) {
     const std::vector<std::string_view> parts = splitArguments(printFormat);
     std::vector<PrintPiece> pieces;
-    const std::string_view text = parts.empty() ? "" : parts.front();
+    const std::string_view text = parts.front();
     std::size_t argument = 1;
     std::size_t previousEnd = 0;
     for (std::size_t start = text.find('%'); start < text.size();) {
@@ -157,8 +158,7 @@ public:
         const auto isFar = [](const TracepointField& field) {
             return std::uint64_t{field.offset} + field.size > UINT16_MAX;
         };
-        // A width from the payload could be any number.
-        if (splitArguments(owner.text_).empty() || owner.text_.contains("%*") ||
+        if (!isWellFormedPrintFormat(owner.text_, format_) ||
             std::ranges::any_of(format_.fields, isFar)) {
             return;
         }

@@ -34,7 +34,9 @@ TEST_CASE("A format that cannot be evaluated safely gives the plain fields", "[t
     const std::string format =
         GENERATE(R"("%ld", 5 / REC->value)", R"("%*d", REC->value, REC->value)",
                  R"x("%s", __print_hex(REC->text, 90000000))x", R"x("%s", no_such(REC->value))x",
-                 R"("%d", REC->text[99999999])");
+                 R"("%d", REC->text[99999999])", R"("%d", 1 % NAME)", R"("%d", 8 / 2 / 21)",
+                 R"("%s", REC->absent)", R"("%s", 1 ? "a" : "b" ? "c" : "d")",
+                 R"x("%s", __print_hex(1 + 1, 2))x", R"("%999999999d", 1)");
     CHECK(columnOf(withOneNote(format, 0), "trace").front() == "value=0 text=hello");
 }
 

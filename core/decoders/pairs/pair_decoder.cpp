@@ -77,9 +77,10 @@ public:
             if (pair.isSampled) {
                 trace.notices.add(
                     Severity::Warning,
-                    fmt::format("{} and {} were sampled, so they cannot be paired into spans. "
-                                "Record both with /period=1/.",
-                                trace.events[pair.begin].name, trace.events[pair.end].name));
+                    fmt::format(
+                        "{} and {} were sampled, so they cannot be paired into spans. "
+                        "Record without -F or -c, and give the clock its rate with /freq=N/.",
+                        trace.events[pair.begin].name, trace.events[pair.end].name));
             }
         }
         PairedSpans& paired = give(trace.decoded.pairs);

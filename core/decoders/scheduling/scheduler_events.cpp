@@ -120,9 +120,10 @@ void SchedulerEvents::readPayload(EventId event, EventRow row, const Sample& sam
 
 void SchedulerEvents::finishReading(Notices& notices) {
     if (skipsSwitches_) {
-        notices.add(Severity::Warning,
-                    "sched:sched_switch was sampled, so its samples skip switches and give no "
-                    "thread states. Record it as sched:sched_switch/period=1/.");
+        notices.add(
+            Severity::Warning,
+            "sched:sched_switch was sampled, so its samples skip switches and give no "
+            "thread states. Record without -F or -c, and give the clock its rate with /freq=N/.");
         roles_[*switchEvent_] = SchedulerRole::None;
         switchEvent_.reset();
     }

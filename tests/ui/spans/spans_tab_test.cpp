@@ -10,6 +10,7 @@
 
 #include <QComboBox>
 #include <QDialog>
+#include <QMenu>
 #include <QPushButton>
 #include <QTest>
 
@@ -69,6 +70,26 @@ TEST_CASE_METHOD(SpansWindow, "A click on a slice of the timeline explains it", 
                       lane.topLeft() + QPoint(static_cast<int>(tracks.scale().xOf(22'000'000)), 3));
     settle();
     CHECK(totalIn(parts(), "Time") == 5'100'000);
+}
+
+TEST_CASE_METHOD(SpansWindow, "The Tracks menu adds the ratio of two events", "[counters]") {
+    const auto open = [](QWidget& owner, const QString& entry) -> QMenu& {
+        for (QMenu* menu : owner.findChildren<QMenu*>()) {
+            Q_EMIT menu->aboutToShow();
+            for (const QAction* action : menu->actions()) {
+                if (action->text().remove(u'&') == entry) {
+                    return *menu;
+                }
+            }
+        }
+        throw std::logic_error("no menu has " + entry.toStdString());
+    };
+    auto& timeline = find<TimelineView>();
+    QMenu& tracks = open(timeline, "Show the ratio of");
+    trigger("to probe:serve", &open(tracks, "to probe:serve"));
+    CHECK(timeline.scene()
+              .rowOf(TrackKey::ofRate(EventId{0}, findEvent(session().trace(), "probe:serve")))
+              .has_value());
 }
 
 TEST_CASE("Two events are paired from the dialog", "[spans]") {

@@ -23,8 +23,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Designated initializers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition
                     $<$<BOOL:${PERFSCOPE_WERROR}>:-Werror>)
-# Debian's Abseil includes <ciso646>, which has a #warning.
-add_compile_options(-Wno-cpp)
+# Debian's Abseil includes <ciso646>, which has a #warning, and forgets <cstdint>.
+add_compile_options(-Wno-cpp "SHELL:-include cstdint")
 # These misfire inside the standard library and Abseil when GCC optimises.
 add_compile_options("$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release,RelWithDebInfo>>:-Wno-maybe-uninitialized;-Wno-free-nonheap-object>")
 # A unity build includes .cpp files, whose anonymous types GCC then takes for a header's.

@@ -1,6 +1,7 @@
 #include "core/decoders/tracepoints/print_format.h"
 
 #include "core/base/parallel.h"
+#include "core/decoders/tracepoints/format_grammar.h"
 #include "core/store/trace.h"
 
 #include <absl/cleanup/cleanup.h>
@@ -9,8 +10,6 @@
 #include <cstring>
 
 extern "C" {
-#include "core/decoders/tracepoints/format_grammar.h"
-
 #include <event-parse.h>
 }
 

@@ -1,13 +1,13 @@
 #include "core/decoders/tracepoints/tracing_data.h"
 
+#include "core/decoders/tracepoints/print_format.h"
+
 #include <absl/strings/ascii.h>
 
 #include <memory>
 #include <mutex>
 
 extern "C" {
-#include "core/decoders/tracepoints/print_format.h"
-
 #include <event-parse.h>
 }
 

@@ -77,10 +77,9 @@ public:
             if (pair.isSampled) {
                 trace.notices.add(
                     Severity::Warning,
-                    fmt::format(
-                        "{} and {} were sampled, so they cannot be paired into spans. "
-                        "Record without -F or -c, and give the clock its rate with /freq=N/.",
-                        trace.events[pair.begin].name, trace.events[pair.end].name));
+                    fmt::format("{} and {} were sampled, so they cannot be paired into spans. {}",
+                                trace.events[pair.begin].name, trace.events[pair.end].name,
+                                kAdviceOnSampledTracepoints));
             }
         }
         PairedSpans& paired = give(trace.decoded.pairs);

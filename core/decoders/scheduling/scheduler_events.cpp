@@ -122,8 +122,9 @@ void SchedulerEvents::finishReading(Notices& notices) {
     if (skipsSwitches_) {
         notices.add(
             Severity::Warning,
-            "sched:sched_switch was sampled, so its samples skip switches and give no "
-            "thread states. Record without -F or -c, and give the clock its rate with /freq=N/.");
+            std::string("sched:sched_switch was sampled, so its samples skip switches and give no "
+                        "thread states. ") +
+                kAdviceOnSampledTracepoints);
         roles_[*switchEvent_] = SchedulerRole::None;
         switchEvent_.reset();
     }

@@ -13,6 +13,10 @@
 
 namespace perfscope {
 
+/// perf 6.1 refuses /period=1/ on a tracepoint.
+inline constexpr const char* kAdviceOnSampledTracepoints =
+    "Record without -F or -c, and give the clock its rate with /freq=N/.";
+
 struct TracepointField {
     enum class Shape { Integer, Text, Array };
     /// Dynamic fields hold the offset and length of their data, from the start or from their end.

@@ -64,7 +64,8 @@ public:
     void add(SampleIndex sample) {
         for (const PairEnd& end : events_.endsOf(trace_.samples.event[sample])) {
             if (const std::uint32_t owner = ownerOf(end, sample);
-                owner != kNoTrack && !end.pair->isSampled.load(std::memory_order_relaxed)) {
+                owner != kNoTrack && !end.pair->isSampled.load(std::memory_order_relaxed) &&
+                !isCopy(end, sample)) {
                 const Occurrence found = read(end, sample, owner);
                 switch (end.role) {
                 case PairRole::Begins:
@@ -108,6 +109,22 @@ private:
     };
     /// For the spans that go by something else than their owner.
     using SharedKey = std::tuple<const EventPair*, std::uint64_t, std::uint64_t>;
+
+    /// perf now and then writes a stretch of records twice. Recursion under a coarse clock looks
+    /// the same, so calls are taken as they come.
+    bool isCopy(const PairEnd& end, SampleIndex sample) const {
+        const SampleTable& samples = trace_.samples;
+        const auto isSame = [sample](const auto& column) {
+            return column[sample] == column[sample - 1];
+        };
+        const auto isSameInRows = [&](const auto& column) {
+            return column.empty() || column[samples.row[sample]] == column[samples.row[sample - 1]];
+        };
+        return sample > 0 && isSame(samples.time) && isSame(samples.event) &&
+               isSame(samples.task) && isSame(samples.cpu) &&
+               end.pair->rule->kind != PairKind::Call && isSameInRows(end.keys) &&
+               isSameInRows(end.devices) && isSameInRows(end.labels);
+    }
 
     /// kNoTrack where the sample does not say.
     std::uint32_t ownerOf(const PairEnd& end, SampleIndex sample) const {

@@ -76,6 +76,15 @@ TEST_CASE("The calls at the ends of a thread's recording are open", "[pairs]") {
           "execve 50 100 1, read 200 300 0, exit_group 400 450 1, write 50 60 0, write 900 1000 0");
 }
 
+TEST_CASE("Records that perf wrote twice make one span", "[pairs]") {
+    PairWriter writer = withSystemCalls();
+    for (int copy = 0; copy < 2; ++copy) {
+        writer.call(101, {100, 200}, kRead);
+        writer.call(101, {300, 400}, kWrite);
+    }
+    CHECK(pairsIn(writer) == "read 100 200 0, write 300 400 0");
+}
+
 TEST_CASE("A missed exit never joins two system calls", "[pairs]") {
     PairWriter writer = withSystemCalls();
     writer.enter(by(101, 100), kRead);
